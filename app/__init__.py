@@ -1,0 +1,1 @@
+"""Commands and the frame loop: the only place that wires the other packages together."""

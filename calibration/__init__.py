@@ -1,0 +1,1 @@
+"""Fits a player's body and a tracker's place to samples."""

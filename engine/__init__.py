@@ -1,0 +1,1 @@
+"""Geometry, the simulated world and its picture. Knows nothing of games or trackers."""

@@ -1,0 +1,56 @@
+"""Compiling per-tick maths with numba, cached on disk.
+
+numba does not notice a change to a function that a cached one calls from another file. So the cache's
+folder is named after all the source that compiled code may call: its own folder, and `engine.spatial`.
+"""
+
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numba.extending
+import platformdirs
+
+from engine.spatial import pose, rotation, vector
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """For functions that Python calls. They are compiled on first use."""
+    _choose_cache(function)
+    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+
+
+def compilable(function: Function) -> Function:
+    """For helpers: compiled into whatever compiled code calls them, and still plain Python elsewhere."""
+    numba.extending.register_jitable(error_model="numpy", forceinline=True)(function)
+    return function
+
+
+@functools.cache
+def compiled_address(function: Callable[..., None], signature: Any) -> Any:
+    """Compile now, to a function whose `.address` other compiled code can call."""
+    _choose_cache(function)
+    return numba.cfunc(signature, cache=True, error_model="numpy")(function)
+
+
+def _choose_cache(function: Callable[..., Any]) -> None:
+    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+
+
+@functools.cache
+def _cache_folder(package: Path) -> str:
+    sources = [Path(__file__), *Path(pose.__file__).parent.glob("*.py"), *package.glob("*.py")]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources)))
+    return str(platformdirs.user_cache_path("backwall") / "compiled" / digest.hexdigest()[:16])
+
+
+for _module in (vector, rotation, pose):
+    for _, _function in inspect.getmembers(_module, inspect.isfunction):
+        if _function.__module__ == _module.__name__:
+            compilable(_function)

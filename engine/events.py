@@ -1,0 +1,55 @@
+"""Whatever changes a game arrives as a sample or an edit, and is recorded with the tick that used it."""
+
+from typing import Any, Literal, NamedTuple, get_args
+
+import msgspec
+
+from engine.spatial.pose import Pose
+
+TICK_HZ = 120
+TICK_S = 1 / TICK_HZ
+
+Role = Literal["hand", "back", "elbow", "head", "offhand"]
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+class Sample(NamedTuple):
+    """One sensor's pose at one instant: metres, room axes, the tracker's own origin, nothing filtered."""
+
+    time_s: float  # when it was measured
+    sensor: str  # a role, or a station number from "1"
+    pose: Pose
+    arrival_s: float  # when it reached this computer, on the same clock
+    buttons: int = 0  # a bit for each button that is down
+
+
+class Serve(msgspec.Struct, frozen=True, tag="serve"):
+    """Put a ball in play, giving up the rally if there is one."""
+
+
+class Recentre(msgspec.Struct, frozen=True, tag="recentre"):
+    """Centre the court on the player."""
+
+
+class UseSensors(msgspec.Struct, frozen=True, tag="use-sensors"):
+    """Say which sensor plays which role. The others are ignored."""
+
+    roles: dict[str, Role]
+    in_room: bool = False  # its poses are already the court's, as a mouse's are, so need no centring
+
+
+class UsePlayer(msgspec.Struct, frozen=True, tag="use-player"):
+    """Change the body, to what a player file holds."""
+
+    player: dict[str, Any]
+
+
+class SetProperty(msgspec.Struct, frozen=True, tag="set-property"):
+    """Give one of an object's declared properties a value, spelt as in a world file."""
+
+    name: str
+    key: str
+    value: Any
+
+
+Edit = Serve | Recentre | UseSensors | UsePlayer | SetProperty

@@ -1,0 +1,45 @@
+"""Writing files without ever losing one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from engine.errors import UserError
+
+
+def check_writable(path: Path, overwrite: bool) -> None:
+    """Refuse a bad destination before the work that fills it. An empty file has nothing to lose."""
+    if path.is_dir():
+        raise UserError(f"{path} is a folder; give the name of a file")
+    if not path.parent.is_dir():
+        raise UserError(f"cannot write {path}: there is no folder {path.parent}; create it first")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise UserError(f"cannot write {path}: permission denied; choose another place")
+    if not overwrite and path.exists() and path.stat().st_size > 0:
+        raise UserError(f"{path} already exists; choose another name, or add --force to replace it")
+
+
+@contextmanager
+def written_whole(path: Path, overwrite: bool) -> Iterator[Path]:
+    """Yield a draft to write, which takes the place of `path` only if the block succeeds."""
+    check_writable(path, overwrite)
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        yield path
+        return
+    path = path.resolve()
+    draft = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def user_folder() -> Path:
+    """Where players, scores and settings are kept: `BACKWALL_HOME`, or the system's usual place."""
+    return Path(os.environ.get("BACKWALL_HOME") or platformdirs.user_config_path("backwall"))

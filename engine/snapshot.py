@@ -1,0 +1,102 @@
+"""What a game looks like after a tick: all that a display or a recording is given."""
+
+from enum import IntEnum
+from typing import Literal
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.spatial.vector import Vector
+
+Floats = NDArray[np.float64]
+Shape = Literal["ball", "plate", "disc", "racquet"]
+Finish = Literal["paint", "wood", "glass"]
+
+RACQUET_SHAFT_M = 0.34  # from the middle of the grip to the centre of the strings
+
+
+class Line(msgspec.Struct, frozen=True):
+    """A straight stripe painted on a plate, between two points in the plate's own X and Z."""
+
+    start: tuple[float, float]
+    end: tuple[float, float]
+    width: float
+    colour: str
+
+
+class Thing(msgspec.Struct, frozen=True):
+    """The look of one object. Plates, discs and racquets face their own +Y.
+
+    A racquet's origin is the centre of its round head, and its handle runs along -X.
+    """
+
+    name: str
+    shape: Shape
+    size: Vector  # whole extent along its own axes; a plate's Y is 0, and a racquet's is that of its head
+    colour: str  # "#rrggbb"
+    finish: Finish = "paint"
+    lines: tuple[Line, ...] = ()
+
+
+class Segment(IntEnum):
+    """The rows of a body. In the T-pose, facing -Z with the palms down, every rotation is the identity."""
+
+    CHEST = 0  # its origin is midway between the shoulders
+    HEAD = 1  # the joint at the top of the neck
+    UPPER_ARM = 2  # the racquet arm's shoulder
+    FOREARM = 3  # its elbow
+    HAND = 4  # its wrist
+    OFF_UPPER_ARM = 5
+    OFF_FOREARM = 6
+    OFF_HAND = 7
+
+
+class Evidence(IntEnum):
+    GUESSED = 0  # too far from any sensor to be worth drawing
+    INFERRED = 1
+    MEASURED = 2
+
+
+class Body(msgspec.Struct, frozen=True):
+    poses: Floats  # x y z qx qy qz qw for each Segment
+    evidence: tuple[Evidence, ...]  # for each Segment
+    left_handed: bool
+
+
+class Contact(msgspec.Struct, frozen=True):
+    """A ball met a surface."""
+
+    time_s: float
+    surface: str
+    ball: str
+    point: Vector
+    normal: Vector  # towards the ball
+    speed_mps: float  # of approach, along the normal
+
+
+class Rally(msgspec.Struct, frozen=True):
+    hits: int
+    winner: str | None
+    reason: str
+
+
+class Score(msgspec.Struct, frozen=True):
+    """Replaced, never changed, so `is` tells whether there is news."""
+
+    in_play: bool = False
+    rally: int = 0  # hits in the rally under way
+    best: int = 0  # the longest rally of this game
+    hits: int = 0  # in the whole game
+    rallies: int = 0  # how many have ended
+    last: Rally | None = None  # the one that ended most recently
+
+
+class Snapshot(msgspec.Struct, frozen=True):
+    time_s: float
+    things: tuple[Thing, ...]  # the same tuple from tick to tick, until an edit changes a look
+    poses: Floats  # x y z qx qy qz qw for each thing
+    bodies: tuple[Body, ...]
+    contacts: tuple[Contact, ...]  # during this tick
+    score: Score
+    state_hash: int  # 32 bits, of the exact state at this tick and all before it

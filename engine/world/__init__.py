@@ -1,0 +1,1 @@
+"""The scene graph, the interaction matrix, collisions and world files."""

@@ -1,0 +1,1 @@
+"""World files, the rules played in them, and players that are not people."""

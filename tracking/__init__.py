@@ -1,0 +1,1 @@
+"""From a tracker's bytes or a log's rows to a posed body."""

@@ -1,0 +1,1 @@
+"""Menus, the score display and the control panel. Snapshots in, edits out."""
