@@ -1,0 +1,47 @@
+"""Calming a sensor at rest, while passing a swing through untouched.
+
+A trail follows the sensor slowly. While the sensor stays within its noise of the trail it is resting, and is
+averaged. Once it has left the trail behind it is moving, and the raw sample is the answer.
+"""
+
+import math
+
+from engine.spatial.pose import Pose
+from engine.spatial.rotation import normalised
+
+GAP_S = 0.1  # after a longer silence, earlier samples say nothing about the next
+AVERAGE_S = 0.06  # longer is calmer, but takes longer to settle
+RESTING_M = 0.005  # twice the noise of a magnetic tracker: 1 mm and 0.15 degrees on each axis
+MOVING_M = 0.012  # reached at a steady 0.2 m/s or 0.5 rad/s; the output is never further from the sample
+LEVER_M = 0.4  # a turn counts as the distance that it moves the strings
+
+
+class Smoother:
+    """Smooths one sensor. Give it the raw samples in order, at any rate."""
+
+    def __init__(self) -> None:
+        self._time_s = -math.inf
+        self._trail = self._calm = [0.0] * 7
+
+    def smooth(self, time_s: float, pose: Pose) -> Pose:
+        trail, (x, y, z, w) = self._trail, pose.rotation
+        # Near quaternions are half their angle apart. Of q and -q, take the one beside the trail.
+        lever = math.copysign(2 * LEVER_M, x * trail[3] + y * trail[4] + z * trail[5] + w * trail[6])
+        point = [*pose.position, x * lever, y * lever, z * lever, w * lever]
+        step_s, self._time_s = time_s - self._time_s, time_s
+        if not 0.0 <= step_s <= GAP_S:
+            self._trail = self._calm = point
+            return pose
+
+        share = step_s / (step_s + AVERAGE_S)
+        self._trail = _towards(trail, point, share)
+        moving = (math.dist(point, trail) - RESTING_M) / (MOVING_M - RESTING_M)
+        if moving >= 1.0:
+            self._calm = point
+            return pose
+        calm = self._calm = _towards(self._calm, point, max(share, moving))
+        return Pose((calm[0], calm[1], calm[2]), normalised((calm[3], calm[4], calm[5], calm[6])))
+
+
+def _towards(start: list[float], end: list[float], share: float) -> list[float]:
+    return [a + (b - a) * share for a, b in zip(start, end, strict=True)]
