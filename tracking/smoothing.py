@@ -16,12 +16,18 @@ MOVING_M = 0.012  # reached at a steady 0.2 m/s or 0.5 rad/s; the output is neve
 LEVER_M = 0.4  # a turn counts as the distance that it moves the strings
 
 
+def is_fresh_start(step_s: float) -> bool:
+    """Whether a sample follows a gap, or time has gone back."""
+    return not 0.0 <= step_s <= GAP_S
+
+
 class Smoother:
     """Smooths one sensor. Give it the raw samples in order, at any rate."""
 
     def __init__(self) -> None:
         self._time_s = -math.inf
         self._trail = self._calm = [0.0] * 7
+        self._lead_m = 0.0
 
     def smooth(self, time_s: float, pose: Pose) -> Pose:
         trail, (x, y, z, w) = self._trail, pose.rotation
@@ -29,13 +35,15 @@ class Smoother:
         lever = math.copysign(2 * LEVER_M, x * trail[3] + y * trail[4] + z * trail[5] + w * trail[6])
         point = [*pose.position, x * lever, y * lever, z * lever, w * lever]
         step_s, self._time_s = time_s - self._time_s, time_s
-        if not 0.0 <= step_s <= GAP_S:
-            self._trail = self._calm = point
+        if is_fresh_start(step_s):
+            self._trail, self._calm, self._lead_m = point, point, 0.0
             return pose
 
         share = step_s / (step_s + AVERAGE_S)
         self._trail = _towards(trail, point, share)
-        moving = (math.dist(point, trail) - RESTING_M) / (MOVING_M - RESTING_M)
+        # The lead fades slowly, because a swing that turns back passes over its own trail.
+        self._lead_m = max(math.dist(point, trail), self._lead_m * (1.0 - share))
+        moving = (self._lead_m - RESTING_M) / (MOVING_M - RESTING_M)
         if moving >= 1.0:
             self._calm = point
             return pose
