@@ -12,7 +12,7 @@ MAX_STATION = 200
 SENSORS = (*map(str, range(MAX_STATION + 1)), *ROLES)  # a row's `sensor` is an index into this
 SENSOR_CODES = {sensor: code for code, sensor in enumerate(SENSORS)}
 
-ROW = np.dtype(
+ROW = np.dtype(  # recordings hold these very bytes
     [
         ("time_s", "<f8"),
         ("arrival_s", "<f8"),
@@ -36,3 +36,11 @@ def to_samples(table: Table) -> Iterator[Sample]:
         columns = (table[name][start : start + 1024].tolist() for name in ROW.names or ())
         for time_s, arrival_s, position, rotation, sensor, buttons in zip(*columns, strict=True):
             yield Sample(time_s, SENSORS[sensor], Pose(tuple(position), tuple(rotation)), arrival_s, buttons)
+
+
+def joined(tables: Iterable[Table]) -> Table:
+    """One table from many, without ever holding them all twice."""
+    content = bytearray()
+    for table in tables:
+        content += table.tobytes()
+    return np.frombuffer(content, ROW)

@@ -1,0 +1,1 @@
+"""Recordings: the inputs and results of every tick, in an MCAP file."""

@@ -1,0 +1,84 @@
+"""What a recording's messages hold. docs/logs.md describes the same for other programs.
+
+Recordings must open in every later release. Fields are stored by name, here and in the structs of `engine`
+that these contain: add one with a default, and never rename one. Anything more needs a new VERSION.
+"""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from engine.events import TICK_HZ, Edit
+from engine.snapshot import Contact, Evidence, Score, Thing
+
+VERSION = 1
+
+SETUP = "/backwall/setup"
+SAMPLES = "/backwall/samples"
+SCENE = "/backwall/scene"
+TICKS = "/backwall/ticks"
+TRANSFORMS = "/tf"
+ENCODINGS = {SETUP: "json", SAMPLES: "backwall.samples", SCENE: "msgpack", TICKS: "msgpack"}
+
+THING_FLOAT = np.dtype("<f4")  # a micrometre across a court
+BODY_FLOAT = np.dtype("<f8")
+THING_INDEX = np.dtype("<u4")
+NS_PER_S = 10**9
+
+
+class Versioned(msgspec.Struct, frozen=True):
+    """All that a release can count on in the header of a later one."""
+
+    format_version: int
+
+
+class Header(Versioned, frozen=True):
+    program_version: str
+    started_utc: str
+    sensors: tuple[str, ...]  # what the codes in the samples stand for
+    setup: dict[str, Any] | None
+
+
+class Scene(msgspec.Struct, frozen=True):
+    """Written at the first tick, and again whenever a look changes."""
+
+    things: tuple[Thing, ...]
+    poses: bytes
+
+
+class Movement(msgspec.Struct, frozen=True):
+    """Things that are not where the scene has them."""
+
+    things: bytes  # their places in the scene
+    poses: bytes  # for each tick of the batch, or just once if they lie still throughout it
+
+
+class StoredBody(msgspec.Struct, frozen=True):
+    poses: bytes
+    evidence: tuple[Evidence, ...]
+    left_handed: bool
+
+
+class Tick(msgspec.Struct, frozen=True, omit_defaults=True):
+    time_s: float
+    state_hash: int
+    samples: int = 0  # how many of the batch's samples it used
+    edits: tuple[Edit, ...] = ()
+    bodies: tuple[StoredBody, ...] = ()
+    contacts: tuple[Contact, ...] = ()
+    score: Score | None = None  # at the start of a batch, and when it changes
+
+
+class Batch(msgspec.Struct, frozen=True):
+    """Consecutive ticks of one scene. With that scene, it is all that is needed to show them."""
+
+    first_tick: int
+    scene_tick: int
+    movements: list[Movement]
+    ticks: list[Tick]
+
+
+def log_time_ns(tick: int) -> int:
+    """Messages are stamped with their tick, so that MCAP's index of times is an index of ticks."""
+    return tick * NS_PER_S // TICK_HZ

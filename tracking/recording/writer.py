@@ -1,0 +1,100 @@
+"""Recording a game as it is played, on a thread of its own."""
+
+import collections
+import contextlib
+import queue
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from mcap.writer import CompressionType
+
+from engine.errors import UserError
+from engine.events import TICK_HZ, Edit, Sample
+from engine.files import check_writable
+from engine.snapshot import Snapshot
+from tracking.recording.container import Output
+from tracking.recording.encoder import Played, TickEncoder
+
+WRITE_EVERY_S = 0.5  # what a killed game can lose; more often compresses worse
+MAX_WAITING_TICKS = TICK_HZ  # only a game that runs faster than real time gets this far ahead
+MAX_WAITING_POSES = 1 << 18  # 15 MB, for worlds of thousands of balls
+
+
+class Recorder:
+    def __init__(self, path: Path, setup: dict[str, Any], overwrite: bool) -> None:
+        check_writable(path, overwrite)
+        self._path = path
+        self._file = path.open("wb")
+        self._waiting: collections.deque[Played] = collections.deque()
+        self._requests: queue.SimpleQueue[threading.Event] = queue.SimpleQueue()
+        self._closing = False
+        self._failure: Exception | None = None
+        try:
+            self._output = Output(self._file, setup, CompressionType.ZSTD)
+        except OSError as error:
+            self._fail(error)
+            self._raise_failure()
+        self._thread = threading.Thread(target=self._keep_writing, name="recorder", daemon=True)
+        self._thread.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def add(self, samples: Sequence[Sample], edits: Sequence[Edit], snapshot: Snapshot) -> None:
+        """One tick: what went in, and what came out."""
+        if self._failure:
+            self._raise_failure()
+        self._waiting.append((tuple(samples), tuple(edits), snapshot))
+        waiting = len(self._waiting)
+        if waiting >= MAX_WAITING_TICKS or waiting * len(snapshot.things) >= MAX_WAITING_POSES:
+            taken = threading.Event()
+            self._requests.put(taken)
+            taken.wait()
+
+    def close(self) -> None:
+        if self._closing:
+            return
+        self._closing = True
+        self._requests.put(threading.Event())
+        self._thread.join()
+        self._raise_failure()
+
+    def _keep_writing(self) -> None:
+        """Goes on taking ticks after a failure, so that the game never waits for it in vain."""
+        encoder, last = TickEncoder(self._output), False
+        while not last:
+            try:
+                taken = self._requests.get(timeout=WRITE_EVERY_S)
+            except queue.Empty:
+                taken = threading.Event()
+            last = self._closing
+            played = [self._waiting.popleft() for _ in range(len(self._waiting))]
+            taken.set()
+            if self._failure:
+                continue
+            try:
+                encoder.write(played)
+                if last:
+                    self._output.finish()
+                    self._file.close()
+            except Exception as error:  # raised again on the game's thread
+                self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        with contextlib.suppress(OSError):
+            self._file.close()
+        self._failure = error
+
+    def _raise_failure(self) -> None:
+        if isinstance(self._failure, OSError):
+            raise UserError(
+                f"cannot go on recording to {self._path}: {self._failure.strerror}. "
+                "What was written is kept; make room, or record somewhere else"
+            )
+        if self._failure:
+            raise self._failure
