@@ -1,0 +1,1 @@
+"""From sensor poses to a body. `docs/body.md` has the maths."""

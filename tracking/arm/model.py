@@ -1,0 +1,102 @@
+"""The arm model: one body from whichever sensors there are."""
+
+import math
+import struct
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.events import ROLES, Role
+from engine.snapshot import Body, Evidence, Floats, Segment
+from engine.spatial.pose import ORIGIN, Pose, invert
+from tracking.arm.body import MEMORY_SHAPE, solve_body
+from tracking.arm.glide import GLIDE_ROWS, GLIDE_S, note_difference, with_difference
+from tracking.arm.prior import Weights, shipped_weights
+from tracking.player import Player
+from tracking.smoothing import GAP_S
+
+POSE_ROW = struct.Struct("7d")  # packing is several times quicker than assigning to an array's row
+SLOTS = {role: (index * POSE_ROW.size, 1 << index) for index, role in enumerate(ROLES)}  # its place, and bit
+BODY_SHAPE = (len(Segment), 7)
+
+
+class ArmModel:
+    """Causal and deterministic, and blind to the room's origin and the player's heading. Up is +Y."""
+
+    def __init__(self, player: Player, weights: Weights | None = None) -> None:
+        self._weights = shipped_weights() if weights is None else weights
+        self._left_handed = player.left_handed
+        x, y, z = player.shoulder_centre_m
+        lengths = (player.upper_arm_length_m, player.forearm_length_m, player.size)
+        self._measurements = np.array([lengths, (abs(x), y, z)], float)
+        self._sensor_from_segment = _rows([invert(player.mount(role)) for role in ROLES])
+        self._sensors = _rows([ORIGIN] * len(ROLES))
+        self._sensor_bytes = self._sensors.data.cast("B")
+        self._memory = np.zeros(MEMORY_SHAPE)
+        self._difference = np.zeros((GLIDE_ROWS, 3))
+        self._poses = np.zeros(BODY_SHAPE)
+        self._present = 0
+        self._evidence: tuple[Evidence, ...] = ()
+        self._pinned: list[Segment] = []
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the past, as after a gap."""
+        self._time_s = self._glide_ends_s = -math.inf
+
+    def solve(self, time_s: float, sensors: Mapping[Role, Pose]) -> Body:
+        """`sensors` holds room_from_sensor at this instant, for the hand and any other roles."""
+        present = 0
+        for role, (position, rotation) in sensors.items():
+            place, bit = SLOTS[role]
+            POSE_ROW.pack_into(self._sensor_bytes, place, *position, *rotation)
+            present |= bit
+        step_s, self._time_s = time_s - self._time_s, time_s
+        follows = 0.0 < step_s <= GAP_S + 1e-6
+        swapped = present != self._present
+
+        poses = np.empty(BODY_SHAPE)
+        solve_body(
+            self._sensors,
+            self._sensor_from_segment,
+            present,
+            self._measurements,
+            self._left_handed,
+            self._weights,
+            self._memory,
+            step_s if follows and not swapped else 0.0,
+            poses,
+        )
+        if not follows:
+            self._glide_ends_s = -math.inf
+        elif swapped:
+            note_difference(self._poses, poses, self._difference)
+            self._glide_ends_s = time_s + GLIDE_S
+        if swapped:
+            self._present, self._evidence = present, _evidence(sensors)
+        if time_s < self._glide_ends_s:
+            poses = with_difference(poses, self._difference, self._glide_ends_s - time_s)
+        self._poses = poses
+        return Body(poses, self._evidence, self._left_handed)
+
+
+def _rows(poses: list[Pose]) -> Floats:
+    return np.array([(*position, *rotation) for position, rotation in poses], float)
+
+
+def _evidence(roles: Mapping[Role, Pose]) -> tuple[Evidence, ...]:
+    evidence = [Evidence.INFERRED if "back" in roles or "head" in roles else Evidence.GUESSED] * len(Segment)
+    if "elbow" in roles:
+        evidence[Segment.FOREARM] = Evidence.INFERRED
+    for role in roles:
+        evidence[SEGMENT_OF[role]] = Evidence.MEASURED
+    return tuple(evidence)
+
+
+SEGMENT_OF = {
+    "hand": Segment.HAND,
+    "back": Segment.CHEST,
+    "elbow": Segment.UPPER_ARM,
+    "head": Segment.HEAD,
+    "offhand": Segment.OFF_HAND,
+}
