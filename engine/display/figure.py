@@ -1,0 +1,195 @@
+"""The player's body: one mesh, each of whose vertices rides on a bone."""
+
+import math
+
+import numpy as np
+
+from engine.display.mesh import Mesh, Ring, egg, joined, lathe, mirrored, on_bone, tube
+from engine.snapshot import Body, Evidence, Segment
+from engine.spatial.rotation import from_heading, heading, rotate
+from engine.spatial.vector import Vector, add
+
+SKIN, HAIR, EYES, LIPS = "#dca47e", "#40291c", "#1c1a20", "#a05a48"
+SHIRT, TRIM, SHORTS = "#12a594", "#f6f6f2", "#1b2540"
+
+LEGS = len(Segment)  # one more bone, which stands on the floor under the waist
+BONES = LEGS + 1
+WAIST_M = 0.42  # below the chest's origin
+LEGS_M = 0.98  # from the floor to the waist; legs stretch to fit, and are left out below half of this
+LIMBS_M = {  # as modelled; each stretches to reach the next joint
+    Segment.UPPER_ARM: 0.29,
+    Segment.FOREARM: 0.26,
+    Segment.OFF_UPPER_ARM: 0.29,
+    Segment.OFF_FOREARM: 0.26,
+}
+INSIDE_HEAD_M = 0.3  # an eye this near the head's joint is the player's own
+
+
+def figure() -> Mesh:
+    """A right-handed player. A left-handed one is its mirror image."""
+    arm = (_upper_arm(), _forearm(), _fist())
+    leg = _leg()
+    parts = (_torso(), _head(), *arm, *map(mirrored, arm), joined(_hips(), leg, mirrored(leg)))
+    return joined(*(on_bone(bone, part) for bone, part in enumerate(parts)))
+
+
+def skeleton(body: Body, eye: Vector) -> list[tuple[float, ...]]:
+    """For each bone: position and 1 if it is drawn, rotation, and stretch along each axis and a spare."""
+    poses = body.poses.tolist()
+    mirror = -1.0 if body.left_handed else 1.0
+    bones = []
+    for segment, (pose, evidence) in enumerate(zip(poses, body.evidence, strict=True)):
+        position = pose[:3]
+        stretch = 1.0
+        if segment in LIMBS_M:
+            stretch = max(math.dist(position, poses[segment + 1][:3]) / LIMBS_M[Segment(segment)], 0.1)
+        own_head = segment == Segment.HEAD and math.dist(position, eye) < INSIDE_HEAD_M
+        drawn = evidence != Evidence.GUESSED and not own_head
+        bones.append((*position, drawn, *pose[3:], mirror * stretch, 1.0, 1.0, 0.0))
+
+    chest = poses[Segment.CHEST]
+    x, height_m, z = add(chest[:3], rotate(chest[3:], (0.0, -WAIST_M, 0.0)))
+    drawn = body.evidence[Segment.CHEST] != Evidence.GUESSED and height_m > LEGS_M / 2
+    stretch = max(height_m / LEGS_M, 0.5)
+    bones.append((x, 0.0, z, drawn, *from_heading(heading(chest[3:])), mirror, stretch, 1.0, 0.0))
+    return bones
+
+
+def _torso() -> Mesh:
+    rings = (
+        Ring(-0.475, 0.0, 0.0, SHORTS),
+        Ring(-0.462, 0.105, 0.072, SHORTS),
+        Ring(-0.430, 0.146, 0.100, SHORTS),
+        Ring(-0.385, 0.148, 0.102, SHORTS),
+        Ring(-0.380, 0.152, 0.106, SHIRT),
+        Ring(-0.310, 0.144, 0.100, SHIRT, -0.004),
+        Ring(-0.230, 0.152, 0.106, SHIRT, -0.004),
+        Ring(-0.160, 0.166, 0.114, SHIRT, -0.004),
+        Ring(-0.156, 0.167, 0.114, TRIM, -0.004),
+        Ring(-0.122, 0.174, 0.116, TRIM, -0.003),
+        Ring(-0.118, 0.175, 0.116, SHIRT, -0.003),
+        Ring(-0.050, 0.186, 0.110, SHIRT),
+        Ring(0.005, 0.196, 0.092, SHIRT, 0.005),
+        Ring(0.042, 0.178, 0.074, SHIRT, 0.008),
+        Ring(0.066, 0.115, 0.064, SHIRT, 0.009),
+        Ring(0.082, 0.068, 0.060, SHIRT, 0.008),
+        Ring(0.084, 0.066, 0.061, TRIM, 0.008),
+        Ring(0.098, 0.057, 0.056, TRIM, 0.007),
+        Ring(0.099, 0.048, 0.048, SKIN, 0.006),
+        Ring(0.125, 0.045, 0.046, SKIN, 0.004),
+        Ring(0.185, 0.044, 0.046, SKIN),
+        Ring(0.200, 0.0, 0.0, SKIN),
+    )
+    return lathe(1, rings, sides=20)
+
+
+def _head() -> Mesh:
+    face = (
+        Ring(-0.052, 0.0, 0.0, SKIN, -0.048),
+        Ring(-0.044, 0.034, 0.038, SKIN, -0.042),
+        Ring(-0.018, 0.059, 0.068, SKIN, -0.024),
+        Ring(0.020, 0.073, 0.086, SKIN, -0.013),
+        Ring(0.060, 0.079, 0.093, SKIN, -0.008),
+        Ring(0.094, 0.080, 0.094, SKIN, -0.007),
+        Ring(0.095, 0.086, 0.102, TRIM, -0.003),
+        Ring(0.120, 0.084, 0.099, TRIM, -0.003),
+        Ring(0.122, 0.086, 0.102, HAIR, -0.003),
+        Ring(0.150, 0.074, 0.090, HAIR, -0.004),
+        Ring(0.175, 0.046, 0.058, HAIR, -0.005),
+        Ring(0.186, 0.0, 0.0, HAIR, -0.005),
+    )
+    side = joined(
+        egg((0.079, 0.052, 0.0), (0.010, 0.023, 0.015), SKIN, sides=6),
+        egg((0.031, 0.064, -0.091), (0.009, 0.012, 0.006), EYES, sides=6),
+    )
+    smile = [(0.024 * x, 0.002 + 0.009 * x * x, -0.097 + 0.002 * x * x) for x in np.linspace(-1, 1, 5)]
+    return joined(
+        lathe(1, face, sides=16),
+        egg((0.0, 0.068, 0.022), (0.079, 0.078, 0.076), HAIR, sides=14),
+        egg((0.0, 0.038, -0.098), (0.011, 0.017, 0.013), SKIN, sides=6),
+        tube(smile, (0.0, 0.0, 1.0), (0.003, 0.0025), [LIPS] * len(smile), sides=4),
+        side,
+        mirrored(side),
+    )
+
+
+def _round(axis: int, *profile: tuple[float, float, str], origin: Vector = (0.0, 0.0, 0.0)) -> Mesh:
+    return lathe(axis, [Ring(along, r, r, paint) for along, r, paint in profile], sides=12, origin=origin)
+
+
+def _upper_arm() -> Mesh:
+    return _round(
+        0,
+        (-0.056, 0.0, SHIRT),
+        (-0.046, 0.032, SHIRT),
+        (-0.020, 0.053, SHIRT),
+        (0.025, 0.060, SHIRT),
+        (0.125, 0.054, SHIRT),
+        (0.128, 0.054, TRIM),
+        (0.145, 0.053, TRIM),
+        (0.146, 0.046, SKIN),
+        (0.200, 0.044, SKIN),
+        (0.285, 0.037, SKIN),
+        (0.313, 0.026, SKIN),
+        (0.325, 0.0, SKIN),
+    )
+
+
+def _forearm() -> Mesh:
+    return _round(
+        0,
+        (-0.037, 0.0, SKIN),
+        (-0.026, 0.026, SKIN),
+        (0.0, 0.037, SKIN),
+        (0.065, 0.041, SKIN),
+        (0.160, 0.032, SKIN),
+        (0.255, 0.025, SKIN),
+        (0.275, 0.0, SKIN),
+    )
+
+
+def _fist() -> Mesh:
+    """Closed round a grip that passes 8 cm along the fingers and 2.5 cm to the palm side."""
+    palm = (
+        Ring(-0.036, 0.0, 0.0, TRIM),
+        Ring(-0.033, 0.029, 0.032, TRIM),
+        Ring(0.006, 0.029, 0.033, TRIM),
+        Ring(0.008, 0.022, 0.028, SKIN),
+        Ring(0.045, 0.023, 0.041, SKIN),
+        Ring(0.082, 0.019, 0.044, SKIN),
+        Ring(0.100, 0.0, 0.030, SKIN),
+    )
+    fingers = [
+        egg((0.084 - 0.3 * abs(z + 0.012), -0.021, z), (0.033, 0.032, 0.016), SKIN, sides=8)
+        for z in (-0.031, -0.010, 0.011, 0.030)
+    ]
+    thumb = egg((0.052, -0.026, -0.040), (0.034, 0.018, 0.016), SKIN, sides=8)
+    return joined(lathe(0, palm, sides=10), *fingers, thumb)
+
+
+def _hips() -> Mesh:
+    profile = (
+        (0.80, 0.0, 0.0),
+        (0.83, 0.13, 0.085),
+        (0.90, 0.168, 0.110),
+        (0.99, 0.147, 0.101),
+        (1.02, 0.0, 0.0),
+    )
+    return lathe(1, [Ring(*ring, SHORTS) for ring in profile])
+
+
+def _leg() -> Mesh:
+    leg = _round(
+        1,
+        (0.04, 0.036, TRIM),
+        (0.20, 0.040, TRIM),
+        (0.205, 0.038, SKIN),
+        (0.36, 0.057, SKIN),
+        (0.49, 0.050, SKIN),
+        (0.62, 0.068, SKIN),
+        (0.622, 0.080, SHORTS),
+        (0.86, 0.086, SHORTS),
+        (0.95, 0.040, SHORTS),
+        origin=(0.09, 0.0, 0.0),
+    )
+    return joined(leg, egg((0.095, 0.036, -0.05), (0.052, 0.05, 0.135), TRIM))

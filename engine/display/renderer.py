@@ -1,0 +1,148 @@
+"""Draws snapshots. `prepare` once a frame, then `draw` once for each view."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from OpenGL import GL
+
+from engine.display import figure
+from engine.display.gpu import INSTANCE_WIDTH, Batch, Block, Programs, Stream
+from engine.display.lettering import Lettering
+from engine.display.mesh import square
+from engine.display.overlay import Mark, Overlay, Size
+from engine.display.stage import ROOM_VECTORS, SOLID_BLUR, Stage
+from engine.display.traces import Instance, Traces, ring
+from engine.display.view import NEAR_M, View
+from engine.snapshot import Body, Evidence, Segment, Snapshot
+from engine.spatial.rotation import rotate
+from engine.spatial.vector import dot
+
+FAR_M = 2000.0
+
+
+class Renderer:
+    """Needs a current OpenGL context, and lives as long as that does."""
+
+    def __init__(self) -> None:
+        self._programs = Programs()
+        self._camera = Block("Camera", 6)
+        self._room = Block("Room", ROOM_VECTORS)
+        self._skeleton = Block("Skeleton", 3 * figure.BONES)
+        self._lettering = Lettering(self._programs)
+        self._backdrop, self._figure = Stream(square()), Stream(figure.figure())
+        for single in (self._backdrop, self._figure):
+            single.fill(np.zeros((1, INSTANCE_WIDTH), np.float32))
+        self._shadows, self._trails, self._rings, self._guides = (Stream(square()) for _ in range(4))
+        self._stage: Stage | None = None
+        self._batches: dict[str, list[Batch]] = {}
+        self._bodies: tuple[Body, ...] = ()
+        GL.glBlendFunc(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA)
+        GL.glDepthFunc(GL.GL_LEQUAL)
+
+    def prepare(self, snapshot: Snapshot, marks: Sequence[Mark]) -> None:
+        stage = self._stage
+        if stage is None or (stage.things is not snapshot.things and stage.things != snapshot.things):
+            if stage is not None:
+                stage.delete()
+            stage = self._stage = Stage(snapshot)
+            self._batches = stage.batches
+            self._traces = Traces(snapshot, stage.followed_balls)
+        self._room.fill(stage.move(snapshot.poses))
+        self._bodies = snapshot.bodies
+        self._shadows.fill([shadow for body in snapshot.bodies for shadow in _shadows(body)])
+        self._traces.follow(snapshot)
+        self._trails.fill(self._traces.trails())
+        self._rings.fill(self._traces.scuffs() + [ring(mark) for mark in marks if mark.kind == "landing"])
+        self._guides.fill([ring(mark) for mark in marks if mark.kind != "landing"])
+
+    def draw(self, view: View, size: Size) -> None:
+        """Fill the bound framebuffer. What is see-through comes after whatever shows through it."""
+        self._look(view, size)
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        GL.glDisable(GL.GL_BLEND)
+        GL.glDepthMask(True)
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        self._draw_things("plate WOOD", "plate PAINT")
+        GL.glDepthMask(False)
+        self._draw(self._backdrop, "backdrop")
+
+        GL.glEnable(GL.GL_BLEND)
+        self._draw_things("line", "shadow", "stroke EDGE")
+        self._draw(self._shadows, "shadow")
+
+        GL.glDepthMask(True)
+        self._draw_solids(view)
+        GL.glDepthMask(False)
+        GL.glDepthFunc(GL.GL_GREATER)
+        self._draw_things("ball HIDDEN")
+        GL.glDepthFunc(GL.GL_LEQUAL)
+        self._draw(self._rings, "ring")
+        self._draw(self._trails, "stroke")
+        GL.glDepthMask(True)
+        self._draw_things("ball")
+        GL.glDepthMask(False)
+        self._draw_things("strings", "plate GLASS")
+
+        GL.glDisable(GL.GL_DEPTH_TEST)
+        self._draw(self._guides, "ring")
+
+    def draw_overlay(self, overlay: Overlay, view: View, size: Size) -> None:
+        """Over what `draw` drew, which may have been at another size."""
+        if size != self._size:
+            self._look(view, size)
+        self._lettering.draw(overlay, size)
+
+    def _look(self, view: View, size: Size) -> None:
+        self._size = size
+        GL.glViewport(0, 0, *size)
+        pixel_rad = (view.up - view.down) / size[1]
+        self._camera.fill((*_clip_from_room(view), *view.eye.position, pixel_rad, *size, 0.0, 0.0))
+
+    def _draw_solids(self, view: View) -> None:
+        GL.glEnable(GL.GL_CULL_FACE)
+        self._draw_things("solid")
+        for body in self._bodies:
+            self._skeleton.fill(figure.skeleton(body, view.eye.position))
+            GL.glFrontFace(GL.GL_CW if body.left_handed else GL.GL_CCW)
+            self._draw(self._figure, "solid BODY")
+        GL.glFrontFace(GL.GL_CCW)
+        GL.glDisable(GL.GL_CULL_FACE)
+
+    def _draw_things(self, *programs: str) -> None:
+        for program in programs:
+            for batch in self._batches.get(program, ()):
+                self._draw(batch, program)
+
+    def _draw(self, batch: Batch, program: str) -> None:
+        if batch.count:
+            batch.draw(self._programs[program])
+
+
+def _clip_from_room(view: View) -> list[float]:
+    """The matrix, column by column."""
+    axes = [rotate(view.eye.rotation, axis) for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))]
+    columns = [*zip(*axes, strict=True), tuple(-dot(axis, view.eye.position) for axis in axes)]
+    width, height, depth = view.right - view.left, view.up - view.down, FAR_M - NEAR_M
+    matrix: list[float] = []
+    for (x, y, z), w in zip(columns, (0.0, 0.0, 0.0, 1.0), strict=True):
+        matrix += (
+            (2 * x + (view.right + view.left) * z) / width,
+            (2 * y + (view.up + view.down) * z) / height,
+            -((FAR_M + NEAR_M) * z + 2 * FAR_M * NEAR_M * w) / depth,
+            -z,
+        )
+    return matrix
+
+
+def _shadows(body: Body) -> list[Instance]:
+    """Instances for shadow.glsl: a capsule for the torso, and one for each part of each arm."""
+    poses = body.poses.tolist()
+    shadows = []
+    if body.evidence[Segment.CHEST] != Evidence.GUESSED:
+        ends = (-0.07, -0.3, 0.0, 0.15, 0.07, -0.3, 0.0, 2 * SOLID_BLUR)
+        shadows.append((*poses[Segment.CHEST], *ends, 0.0, 0.0, 0.0, 0.5))
+    for limb in figure.LIMBS_M:
+        if body.evidence[limb] != Evidence.GUESSED:
+            ends = (*poses[limb][:3], 0.035, *poses[limb + 1][:3], SOLID_BLUR)
+            shadows.append((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, *ends, 0.0, 0.0, 0.0, 0.2))
+    return shadows

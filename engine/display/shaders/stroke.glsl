@@ -1,0 +1,33 @@
+// A smooth line that faces the eye. shape, extra: each end, and the radius there.
+// As an EDGE of a plate, it is a dark seam from the front, and a faint outline from behind.
+// Otherwise it is part of a trail, which fades as it narrows from the radius in colour.a.
+
+noperspective varies vec2 offset_px;  // from the middle, and of the side
+varies vec4 ink;
+
+#ifdef VERTEX
+void main() {
+    const float NEAR_M = 0.06;
+    vec3 start = position + rotate(rotation, shape.xyz), end = position + rotate(rotation, extra.xyz);
+    vec2 depths = vec2(clip(start).w, clip(end).w);
+    float crossing = (NEAR_M - depths.x) / (depths.y - depths.x);
+    vec3 cut = mix(start, end, crossing);
+    vec4 a = clip_nearer(depths.x < NEAR_M ? cut : start, 0.012 * max(depths.x - NEAR_M, 0.0));
+    vec4 b = clip_nearer(depths.y < NEAR_M ? cut : end, 0.012 * max(depths.y - NEAR_M, 0.0));
+    vec2 along = normalize((b.xy / b.w - a.xy / a.w) * picture_px + 1e-6);
+    vec4 here = corner.x < 0.0 ? a : b;
+    float radius_m = corner.x < 0.0 ? shape.w : extra.w;
+#ifdef EDGE
+    float radius_px = max(0.9, picture_px.y / 700.0);
+    ink = dot(eye - position, up_of(rotation)) > 0.0 ? colour : vec4(0.62, 0.75, 0.92, 0.10);
+#else
+    float radius_px = radius_m * length(vec2(1.0 / (pixel_rad * here.w), 0.007 * picture_px.y / colour.a));
+    ink = vec4(colour.rgb, 0.5 * radius_m / colour.a);
+#endif
+    offset_px = vec2(corner.y * (radius_px + 0.5), radius_px + 0.5);
+    here.xy += vec2(-along.y, along.x) * offset_px.x * 2.0 / picture_px * here.w;
+    gl_Position = max(depths.x, depths.y) < NEAR_M ? NOWHERE : here;
+}
+#else
+void main() { pixel = vec4(ink.rgb, ink.a * saturate(offset_px.y - abs(offset_px.x))); }
+#endif

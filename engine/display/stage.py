@@ -1,0 +1,156 @@
+"""The things of one world, as instances. Built once; after that only their poses change."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from engine.display import equipment
+from engine.display.gpu import INSTANCE_WIDTH, POSE_WIDTH, Batch, Buffer, rgba
+from engine.display.mesh import Mesh, square
+from engine.snapshot import RACQUET_SHAFT_M, Floats, Snapshot, Thing
+from engine.spatial.pose import Pose, apply, invert
+from engine.spatial.rotation import rotate
+from engine.spatial.vector import UP, Vector
+
+FLOORS = 4  # the largest this many take shadows; as in common.glsl
+ROOM_VECTORS = 2 + 3 * FLOORS
+FOLLOWED_BALLS = 4  # the first this many get trails, show through bodies and are never drawn tiny
+LEAST_BALL_RADIUS = 0.008  # of the picture's height. At its true size a ball at the far wall is 2 pixels
+LEAST_LAMP_HEIGHT_M = 2.4
+LEVEL = 0.7  # a plate whose normal rises more than this is a floor
+SEAM, GLASS_FRAME, LAMP = "#1a1d26d0", "#9fc4e070", "#fffaf0"
+BALL_BLUR, SOLID_BLUR = 0.012, 0.07  # metres of a shadow's edge for each metre of height
+NOTHING = (0.0, 0.0, 0.0, 0.0)
+CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+
+
+class Stage:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.things = snapshot.things
+        self.batches: dict[str, list[Batch]] = defaultdict(list)  # by program
+        self.followed_balls: list[int] = []
+        self._looks: dict[tuple[str, Vector | str], list[tuple[float, ...]]] = defaultdict(list)
+        plates = {row: _pose(snapshot.poses, row) for row, t in enumerate(self.things) if t.shape == "plate"}
+        self._room = np.zeros((ROOM_VECTORS, 4))
+        self._furnish(plates)
+        adders = {
+            "ball": self._add_ball,
+            "plate": self._add_plate,
+            "disc": self._add_disc,
+            "racquet": self._add_racquet,
+        }
+        for row, thing in enumerate(self.things):
+            adders[thing.shape](row, thing)
+
+        table = np.array([look for looks in self._looks.values() for look in looks], np.float32)
+        table = table.reshape(-1, 1 + INSTANCE_WIDTH - POSE_WIDTH)
+        self._rows = table[:, 0].astype(np.intp)
+        self._instances = np.zeros((len(table), INSTANCE_WIDTH), np.float32)
+        self._instances[:, POSE_WIDTH:] = table[:, 1:]
+        self._buffer = Buffer()
+        first = 0
+        for (program, model), looks in self._looks.items():
+            self.batches[program].append(Batch(_mesh(model), self._buffer, first, len(looks)))
+            first += len(looks)
+        self._looks.clear()
+
+    def move(self, poses: Floats) -> Floats:
+        """Put everything in its place, and return the Room block of common.glsl."""
+        self._instances[:, :POSE_WIDTH] = poses[self._rows]
+        self._buffer.fill(self._instances)
+        for index, row in enumerate(self._floors):
+            self._room[2 + 3 * index, :3] = poses[row, :3]
+            self._room[3 + 3 * index] = poses[row, 3:]
+        return self._room
+
+    def delete(self) -> None:
+        self._buffer.delete()
+        for batches in self.batches.values():
+            for batch in batches:
+                batch.delete()
+
+    def _furnish(self, plates: dict[int, Pose]) -> None:
+        """Choose the floors, and hang two rows of three lamps over the space that the plates span."""
+        sizes = {row: self.things[row].size for row in plates}
+        rise = {row: rotate(pose.rotation, UP)[1] for row, pose in plates.items()}
+        floors = (row for row in plates if rise[row] > LEVEL)
+        self._floors = sorted(floors, key=lambda row: -sizes[row][0] * sizes[row][2])[:FLOORS]
+        for index, row in enumerate(self._floors):
+            self._room[4 + 3 * index, :2] = (sizes[row][0] / 2, sizes[row][2] / 2)
+
+        corners = [
+            apply(pose, (x * sizes[row][0] / 2, 0.0, z * sizes[row][2] / 2))
+            for row, pose in plates.items()
+            for x, z in CORNERS
+        ] or [(0.0, 0.0, 0.0)]
+        low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+        (width, height, length), (x, _, z) = high - low, (low + high) / 2
+        height = max(height, LEAST_LAMP_HEIGHT_M, 0.3 * max(width, length))
+        row_x, next_z = 0.27 * width, 0.34 * length
+        self._room[0] = (x, low[1] + height, z, height)
+        self._room[1] = (row_x / height, 0.0, next_z / height, 0.0)
+
+        lamps = [(x + i * row_x, low[1] + height, z + j * next_z) for i in (-1, 1) for j in (-1, 0, 1)]
+        for row in (row for row in plates if rise[row] < -LEVEL):
+            half = (sizes[row][0] / 2, sizes[row][2] / 2)
+            for u, above, v in (apply(invert(plates[row]), lamp) for lamp in lamps):
+                if abs(above) < 0.1 and abs(u) < half[0] and abs(v) < half[1]:
+                    ends = (u, v - 0.13 * height, u, v + 0.13 * height)
+                    self._add("line", row, ends, (*half, 0.05 * height, 1.0), LAMP)
+
+    def _add(
+        self,
+        program: str,
+        row: int,
+        shape: tuple[float, ...],
+        extra: tuple[float, ...],
+        colour: str,
+        model: Vector | str = "square",
+    ) -> None:
+        self._looks[program, model].append((row, *shape, *extra, *rgba(colour)))
+
+    def _add_ball(self, row: int, ball: Thing) -> None:
+        radius_m = ball.size[0] / 2
+        followed = len(self.followed_balls) < FOLLOWED_BALLS
+        shape = (radius_m, LEAST_BALL_RADIUS if followed else 0.001, 0.0, 0.0)
+        self._add("ball", row, shape, NOTHING, ball.colour)
+        self._add("shadow", row, (0.0, 0.0, 0.0, radius_m), (0.0, 0.0, 0.0, BALL_BLUR), "#000000b8")
+        if followed:
+            self.followed_balls.append(row)
+            self._add("ball HIDDEN", row, shape, NOTHING, ball.colour)
+
+    def _add_plate(self, row: int, plate: Thing) -> None:
+        x, z = plate.size[0] / 2, plate.size[2] / 2
+        self._add(f"plate {plate.finish.upper()}", row, (x, z, 0.0, 0.0), NOTHING, plate.colour)
+        for line in plate.lines:
+            self._add("line", row, (*line.start, *line.end), (x, z, line.width / 2, 0.0), line.colour)
+        edge = GLASS_FRAME if plate.finish == "glass" else SEAM
+        for a, b in zip(CORNERS, CORNERS[1:] + CORNERS[:1], strict=True):
+            self._add(
+                "stroke EDGE", row, (a[0] * x, 0.0, a[1] * z, 0.0), (b[0] * x, 0.0, b[1] * z, 0.0), edge
+            )
+
+    def _add_disc(self, row: int, disc: Thing) -> None:
+        x, y, z = (max(extent / 2, 1e-4) for extent in disc.size)
+        self._add("solid", row, (x, y, z, 0.0), NOTHING, disc.colour, model="disc")
+        self._add("shadow", row, (0.0, 0.0, 0.0, 0.8 * x), (0.0, 0.0, 0.0, SOLID_BLUR), "#00000060")
+
+    def _add_racquet(self, row: int, racquet: Thing) -> None:
+        radius_m = racquet.size[0] / 2
+        self._add("solid", row, (1.0, 1.0, 1.0, 0.0), NOTHING, racquet.colour, model=racquet.size)
+        self._add("strings", row, (radius_m - equipment.FRAME_M, 0.0, 0.0, 0.0), NOTHING, racquet.colour)
+        reach_m = 0.45 * radius_m
+        self._add("shadow", row, (-reach_m, 0.0, 0.0, reach_m), (reach_m, 0.0, 0.0, SOLID_BLUR), "#00000050")
+        self._add("shadow", row, (-RACQUET_SHAFT_M, 0, 0, 0.012), (-radius_m, 0, 0, SOLID_BLUR), "#00000030")
+
+
+def _pose(poses: Floats, row: int) -> Pose:
+    x, y, z, qx, qy, qz, qw = poses[row].tolist()
+    return Pose((x, y, z), (qx, qy, qz, qw))
+
+
+def _mesh(model: Vector | str) -> Mesh:
+    """A model is "square", "disc", or the size of a racquet."""
+    if isinstance(model, tuple):
+        return equipment.racquet(model)
+    return equipment.disc() if model == "disc" else square()

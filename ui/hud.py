@@ -1,0 +1,123 @@
+"""The score, the controls and advice, around the edges of the picture."""
+
+import functools
+from collections.abc import Iterator
+
+from engine.display.overlay import (
+    BOTTOM,
+    PAGE,
+    TOP,
+    TOP_LEFT,
+    TOP_RIGHT,
+    Box,
+    Label,
+    Overlay,
+    Place,
+    shortened,
+    text_width,
+    wrapped,
+)
+from engine.snapshot import Score
+from ui.theme import ACCENT, DARK_INK, INK, PANEL, QUIET_INK, WARNING
+
+Controls = tuple[tuple[str, str], ...]  # a key, and what it does
+
+MARGIN = 14
+CARD_WIDTH, CARD_HEIGHT = 148, 96
+BANNER_WIDTH = PAGE[0] - 2 * (CARD_WIDTH + 2 * MARGIN)  # what the two cards leave free
+KEY_SIZE, ACTION_SIZE = 11, 12
+STRIP_HEIGHT = 30
+CAP_PADDING, CAP_GAP, CONTROL_GAP = 12, 6, 16
+
+
+@functools.lru_cache(maxsize=8)
+def hud(
+    title: str, score: Score, record: int, controls: Controls, hint: str = "", notice: str = ""
+) -> Overlay:
+    """`record` is the player's best rally ever. A `notice` is a warning, and stands above the `hint`."""
+    return (
+        *_rally_card(title, score, record),
+        *_best_card(score.best, record),
+        *_banners(notice, hint, _outcome(score)),
+        *_key_strips(controls),
+    )
+
+
+def _rally_card(title: str, score: Score, record: int) -> Overlay:
+    centre = TOP_LEFT.moved(MARGIN + CARD_WIDTH / 2, MARGIN + CARD_HEIGHT / 2)
+    at_record = score.rally >= max(record, score.best, 2)
+    return (
+        Box(centre, CARD_WIDTH, CARD_HEIGHT, PANEL, 12),
+        Label(shortened(title.upper(), 12, CARD_WIDTH - 16), centre.moved(0, -31), 12, ACCENT),
+        Label(str(score.rally), centre.moved(0, 1), 48, ACCENT if at_record else INK),
+        Label("RALLY", centre.moved(0, 33), 10, QUIET_INK),
+    )
+
+
+def _best_card(best: int, record: int) -> Iterator[Label | Box]:
+    height = 62
+    centre = TOP_RIGHT.moved(-MARGIN - CARD_WIDTH / 2, MARGIN + height / 2)
+    yield Box(centre, CARD_WIDTH, height, PANEL, 12)
+    for name, hits, x in (("BEST", best, -34), ("RECORD", max(record, best), 32)):
+        yield Label(str(hits), centre.moved(x, -8), 24, INK)
+        yield Label(name, centre.moved(x, 16), 10, QUIET_INK)
+
+
+def _outcome(score: Score) -> str:
+    if score.in_play or score.last is None:
+        return ""
+    reason, hits = score.last.reason, score.last.hits
+    return f"{reason[:1].upper()}{reason[1:]}  ·  {hits} {'hit' if hits == 1 else 'hits'}"
+
+
+def _banners(notice: str, hint: str, outcome: str) -> Iterator[Label | Box]:
+    top = float(MARGIN)
+    for text, size, ink, fill in (
+        (notice, 14, INK, WARNING),
+        (hint, 20, INK, PANEL),
+        (outcome, 14, ACCENT, PANEL),
+    ):
+        if lines := wrapped(text, size, BANNER_WIDTH - 2 * size, most_lines=2):
+            pitch = 1.25 * size
+            width = max(text_width(line, size) for line in lines) + 2 * size
+            height = pitch * len(lines) + 0.8 * size
+            centre = TOP.moved(0, top + height / 2)
+            yield Box(centre, width, height, fill, 12)
+            for row, line in enumerate(lines):
+                yield Label(line, centre.moved(0, pitch * (row - (len(lines) - 1) / 2)), size, ink)
+            top += height + 5
+
+
+def _key_strips(controls: Controls) -> Iterator[Label | Box]:
+    """As many strips as the controls need, the last at the bottom."""
+    strips: list[Controls] = []
+    for control in controls:
+        if strips and _strip_width((*strips[-1], control)) <= PAGE[0] - 2 * MARGIN:
+            strips[-1] += (control,)
+        else:
+            strips.append((control,))
+    for row, strip in enumerate(reversed(strips)):
+        yield from _key_strip(strip, BOTTOM.moved(0, -8 - STRIP_HEIGHT / 2 - row * (STRIP_HEIGHT + 3)))
+
+
+def _key_strip(controls: Controls, centre: Place) -> Iterator[Label | Box]:
+    width = _strip_width(controls)
+    yield Box(centre, width, STRIP_HEIGHT, PANEL, 10)
+    left = (CONTROL_GAP - width) / 2
+    for control in controls:
+        key, action = control
+        cap = _cap_width(key)
+        yield Box(centre.moved(left + cap / 2, 0), cap, 18, "#e6ebf4", 4)
+        yield Label(key, centre.moved(left + cap / 2, 0), KEY_SIZE, DARK_INK)
+        yield Label(action, centre.moved(left + cap + CAP_GAP, 0), ACTION_SIZE, QUIET_INK, align=0.0)
+        left += _strip_width((control,))
+
+
+def _cap_width(key: str) -> float:
+    return text_width(key, KEY_SIZE) + CAP_PADDING
+
+
+def _strip_width(controls: Controls) -> float:
+    return sum(
+        _cap_width(key) + CAP_GAP + text_width(action, ACTION_SIZE) + CONTROL_GAP for key, action in controls
+    )
