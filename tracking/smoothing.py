@@ -13,6 +13,7 @@ GAP_S = 0.1  # after a longer silence, earlier samples say nothing about the nex
 AVERAGE_S = 0.06  # longer is calmer, but takes longer to settle
 RESTING_M = 0.005  # twice the noise of a magnetic tracker: 1 mm and 0.15 degrees on each axis
 MOVING_M = 0.012  # reached at a steady 0.2 m/s or 0.5 rad/s; the output is never further from the sample
+FADE_MPS = 0.08  # at this rate a swing still counts as moving for 0.15 s after it has stopped
 LEVER_M = 0.4  # a turn counts as the distance that it moves the strings
 
 
@@ -42,7 +43,7 @@ class Smoother:
         share = step_s / (step_s + AVERAGE_S)
         self._trail = _towards(trail, point, share)
         # The lead fades slowly, because a swing that turns back passes over its own trail.
-        self._lead_m = max(math.dist(point, trail), self._lead_m * (1.0 - share))
+        self._lead_m = max(math.dist(point, trail), min(self._lead_m, 2 * MOVING_M) - FADE_MPS * step_s)
         moving = (self._lead_m - RESTING_M) / (MOVING_M - RESTING_M)
         if moving >= 1.0:
             self._calm = point

@@ -33,7 +33,8 @@ def test_real_swings_are_predicted_within_the_target(data, kind, target_cm):
 def test_a_curve_is_followed_at_any_rate_with_uneven_times(rate_hz, ahead_s):
     times_s = ((np.arange(40) + np.random.default_rng(0).uniform(-0.3, 0.3, 40)) / rate_hz).tolist()
     pose, truth = following(times_s).at(times_s[-1] + ahead_s), circling(times_s[-1] + ahead_s)
-    assert math.dist(apply(pose, STRINGS), apply(truth, STRINGS)) < 0.001 + 0.1 * 10.0 * ahead_s
+    # Constant velocity would miss by half the acceleration of 100 m/s^2, times the horizon squared.
+    assert math.dist(apply(pose, STRINGS), apply(truth, STRINGS)) < 0.001 + 20.0 * ahead_s**2
 
 
 def test_a_straight_line_is_carried_on():
