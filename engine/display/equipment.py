@@ -6,7 +6,7 @@ from engine.display.mesh import TINTED, Mesh, Ring, joined, lathe, tube
 from engine.snapshot import RACQUET_SHAFT_M
 from engine.spatial.vector import UP, Vector
 
-FRAME_M = 0.007  # half the width of the frame, seen face on
+FRAME_M = 0.0085  # half the width of the frame, seen face on
 GRIP, TRIM, BUMPER = "#20242e", "#f4f4f0", "#191c24"
 
 

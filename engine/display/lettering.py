@@ -3,7 +3,6 @@
 import functools
 
 import numpy as np
-import pygame
 from numpy.typing import NDArray
 from OpenGL import GL
 
@@ -46,7 +45,8 @@ class Lettering:
                 source = (0.0, 0.0, 0.0, item.radius * point)
             else:
                 size_px = max(round(item.size * point), 1)
-                letters = _letters(item.text, size_px)[:, : size[0]]
+                letters, ascent = _letters(item.text, size_px)
+                letters = letters[:, : size[0]]
                 height, width = letters.shape
                 if sheet_x + width > size[0]:
                     sheet_x, sheet_y = 0, sheet_height
@@ -55,7 +55,7 @@ class Lettering:
                 sheet_x, sheet_height = sheet_x + width, max(sheet_height, sheet_y + height)
                 x, y = item.place.within(size)
                 left = x - item.align * width
-                top = y + CAPITAL_HEIGHT * size_px / 2 - font(size_px).get_ascent()
+                top = y + CAPITAL_HEIGHT * size_px / 2 - ascent
             instances.append((*NO_POSE, round(left), round(top), width, height, *source, *rgba(item.colour)))
         self._items.fill(instances)
 
@@ -68,7 +68,8 @@ class Lettering:
 
 
 @functools.lru_cache(maxsize=128)
-def _letters(text: str, size_px: int) -> NDArray[np.uint8]:
-    """How much of each pixel the text covers, from 0 to 255."""
-    surface = font(size_px).render(printable(text) or " ", True, "white")
-    return np.asarray(pygame.surfarray.array_alpha(surface).T, np.uint8)
+def _letters(text: str, size_px: int) -> tuple[NDArray[np.uint8], int]:
+    """How much of each pixel the text covers, from 0 to 255, and how many rows lie above its baseline."""
+    text = printable(text)
+    cover, (width, height) = font().render_raw(text, size=size_px)
+    return np.frombuffer(cover, np.uint8).reshape(height, width), font().get_rect(text, size=size_px).y

@@ -4,10 +4,10 @@ Lengths on the overlay are in points. A window of any size is at least PAGE poin
 """
 
 import functools
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import pygame
+import pygame.freetype
 
 from engine.spatial.vector import Vector
 
@@ -77,11 +77,12 @@ def point_size(size: Size) -> float:
     return min(size[0] / PAGE[0], size[1] / PAGE[1])
 
 
-@functools.lru_cache(maxsize=32)
-def font(size_px: int) -> pygame.Font:
-    pygame.font.init()
+@functools.cache
+def font() -> pygame.freetype.Font:
+    """The one that comes with pygame. Its kerning table is poor, and `pygame.font` cannot leave it out."""
+    pygame.freetype.init()
     pygame.register_quit(font.cache_clear)  # a font does not outlive pygame
-    return pygame.Font(Path(pygame.__file__).with_name(pygame.font.get_default_font()), size_px)
+    return pygame.freetype.Font(None)
 
 
 def printable(text: str) -> str:
@@ -89,7 +90,7 @@ def printable(text: str) -> str:
 
 
 def text_width(text: str, size: float) -> float:
-    return font(MEASURING_SIZE).size(printable(text))[0] * size / MEASURING_SIZE
+    return font().get_rect(printable(text), size=MEASURING_SIZE).width * size / MEASURING_SIZE
 
 
 def shortened(text: str, size: float, width: float) -> str:

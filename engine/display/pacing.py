@@ -1,4 +1,4 @@
-"""Keeping up with the display: when a frame is due, and how fine a picture the machine has time for."""
+"""How fine a picture the machine has time for."""
 
 import statistics
 from typing import NamedTuple
@@ -9,20 +9,22 @@ class Quality(NamedTuple):
     scale: float  # of the court's picture. Text is always at the screen's own resolution
 
 
-QUALITIES = (Quality(4, 1.0), Quality(0, 1.0), Quality(0, 0.7), Quality(0, 0.5), Quality(0, 0.35))
-JUDGED_FRAMES = 30  # their median decides, so that one slow frame changes nothing
-LATE = 1.1  # in periods of the display: a frame that waited for the screen and missed nothing takes up to 1
-EASY = 0.35  # a frame this quick would still be in time at the next finer quality
-WORTHWHILE = 0.85  # a coarser picture is kept only if it cuts the time to this part
+QUALITIES = (Quality(4, 1.0), Quality(0, 1.0), Quality(0, 0.5), Quality(0, 0.33))
+JUDGED_FRAMES = 30  # their median is one verdict, so that a single slow frame changes nothing
+EASY = 0.4  # of the budget: a frame this quick would still be in time at the next finer quality
+PATIENCE = 6  # good verdicts before a quality that was too slow is tried again; doubles with each failure
 
 
 class Governor:
     """Chooses the quality from how long frames take to draw and show."""
 
-    def __init__(self, period_s: float, level: int) -> None:
-        self._period_s = period_s
-        self._level = level
+    def __init__(self, budget_s: float, level: int) -> None:
+        """`level` is the place in QUALITIES that this machine is expected to manage."""
+        self._budget_s = budget_s
+        self._level = self._expected = level
         self._times_s: list[float] = []
+        self._good_verdicts = 0
+        self._failures = [0] * len(QUALITIES)
 
     @property
     def quality(self) -> Quality:
@@ -30,11 +32,19 @@ class Governor:
 
     def note(self, frame_s: float) -> None:
         self._times_s.append(frame_s)
-        if len(self._times_s) < JUDGED_FRAMES:
-            return
-        load = statistics.median(self._times_s) / self._period_s
-        self._times_s.clear()
-        if load > LATE:
+        if len(self._times_s) == JUDGED_FRAMES:
+            self._judge(statistics.median(self._times_s) / self._budget_s)
+            self._times_s.clear()
+
+    def _judge(self, load: float) -> None:
+        if load > 1.0:
+            self._failures[self._level] += 1
             self._level = min(self._level + 1, len(QUALITIES) - 1)
-        elif load < EASY:
-            self._level = max(self._level - 1, 0)
+            self._good_verdicts = 0
+            return
+        self._good_verdicts += 1
+        # Waiting for vsync hides how easy a frame was, so the expected level is always tried again.
+        hopeful = self._level > self._expected or (self._level > 0 and load < EASY)
+        if hopeful and self._good_verdicts >= PATIENCE * 2 ** self._failures[self._level - 1]:
+            self._level -= 1
+            self._good_verdicts = 0

@@ -17,7 +17,11 @@ from engine.snapshot import Body, Evidence, Segment, Snapshot
 from engine.spatial.rotation import rotate
 from engine.spatial.vector import dot
 
+Fringe = tuple[float, float]  # how many pixels a solid swells, and its opacity
+
 FAR_M = 2000.0
+HARD_OUTLINE = ((0.0, 1.0),)
+SOFT_OUTLINE = ((-0.2, 1.0), (0.2, 0.5), (0.55, 0.3))
 
 
 class Renderer:
@@ -55,7 +59,7 @@ class Renderer:
         self._rings.fill(self._traces.scuffs() + [ring(mark) for mark in marks if mark.kind == "landing"])
         self._guides.fill([ring(mark) for mark in marks if mark.kind != "landing"])
 
-    def draw(self, view: View, size: Size) -> None:
+    def draw(self, view: View, size: Size, multisampled: bool) -> None:
         """Fill the bound framebuffer. What is see-through comes after whatever shows through it."""
         self._look(view, size)
         GL.glEnable(GL.GL_DEPTH_TEST)
@@ -71,7 +75,7 @@ class Renderer:
         self._draw(self._shadows, "shadow")
 
         GL.glDepthMask(True)
-        self._draw_solids(view)
+        self._draw_solids(view, HARD_OUTLINE if multisampled else SOFT_OUTLINE)
         GL.glDepthMask(False)
         GL.glDepthFunc(GL.GL_GREATER)
         self._draw_things("ball HIDDEN")
@@ -98,15 +102,24 @@ class Renderer:
         pixel_rad = (view.up - view.down) / size[1]
         self._camera.fill((*_clip_from_room(view), *view.eye.position, pixel_rad, *size, 0.0, 0.0))
 
-    def _draw_solids(self, view: View) -> None:
+    def _draw_solids(self, view: View, fringes: tuple[Fringe, ...]) -> None:
         GL.glEnable(GL.GL_CULL_FACE)
-        self._draw_things("solid")
+        for batch in self._batches.get("solid", ()):
+            self._draw_solid(batch, "solid", fringes, mirrored=False)
         for body in self._bodies:
             self._skeleton.fill(figure.skeleton(body, view.eye.position))
-            GL.glFrontFace(GL.GL_CW if body.left_handed else GL.GL_CCW)
-            self._draw(self._figure, "solid BODY")
-        GL.glFrontFace(GL.GL_CCW)
+            self._draw_solid(self._figure, "solid BODY", fringes, mirrored=body.left_handed)
         GL.glDisable(GL.GL_CULL_FACE)
+
+    def _draw_solid(self, batch: Batch, name: str, fringes: tuple[Fringe, ...], mirrored: bool) -> None:
+        """Fringes show only their far side, which the solid itself hides except at its outline."""
+        program = self._programs[name]
+        GL.glUseProgram(program)
+        location = GL.glGetUniformLocation(program, "fringe")
+        for swell_px, opacity in fringes:
+            GL.glCullFace(GL.GL_BACK if (opacity == 1.0) != mirrored else GL.GL_FRONT)
+            GL.glUniform2f(location, swell_px, opacity)
+            batch.draw(program)
 
     def _draw_things(self, *programs: str) -> None:
         for program in programs:
@@ -144,5 +157,5 @@ def _shadows(body: Body) -> list[Instance]:
     for limb in figure.LIMBS_M:
         if body.evidence[limb] != Evidence.GUESSED:
             ends = (*poses[limb][:3], 0.035, *poses[limb + 1][:3], SOLID_BLUR)
-            shadows.append((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, *ends, 0.0, 0.0, 0.0, 0.2))
+            shadows.append((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, *ends, 0.0, 0.0, 0.0, 0.16))
     return shadows

@@ -39,7 +39,7 @@ class Screen:
         self._renderer.prepare(snapshot, marks)
         canvas = self._canvas_for(size, quality)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, canvas.name if canvas else self._framebuffer)
-        self._renderer.draw(view, canvas.size if canvas else size)
+        self._renderer.draw(view, canvas.size if canvas else size, quality.samples > 0)
         if canvas:
             canvas.copy_to(self._framebuffer, size)
         self._renderer.draw_overlay(overlay, view, size)

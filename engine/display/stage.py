@@ -15,10 +15,11 @@ from engine.spatial.vector import UP, Vector
 FLOORS = 4  # the largest this many take shadows; as in common.glsl
 ROOM_VECTORS = 2 + 3 * FLOORS
 FOLLOWED_BALLS = 4  # the first this many get trails, show through bodies and are never drawn tiny
-LEAST_BALL_RADIUS = 0.008  # of the picture's height. At its true size a ball at the far wall is 2 pixels
+# A ball's least radius and its outline, as parts of the picture's height. At the far wall it would be 0.004.
+FOLLOWED_LOOK, CROWD_LOOK = (0.009, 0.002), (0.001, 0.0)
 LEAST_LAMP_HEIGHT_M = 2.4
 LEVEL = 0.7  # a plate whose normal rises more than this is a floor
-SEAM, GLASS_FRAME, LAMP = "#1a1d26d0", "#9fc4e070", "#fffaf0"
+LAMP = "#fffaf0"
 BALL_BLUR, SOLID_BLUR = 0.012, 0.07  # metres of a shadow's edge for each metre of height
 NOTHING = (0.0, 0.0, 0.0, 0.0)
 CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
@@ -112,9 +113,9 @@ class Stage:
     def _add_ball(self, row: int, ball: Thing) -> None:
         radius_m = ball.size[0] / 2
         followed = len(self.followed_balls) < FOLLOWED_BALLS
-        shape = (radius_m, LEAST_BALL_RADIUS if followed else 0.001, 0.0, 0.0)
+        shape = (radius_m, *(FOLLOWED_LOOK if followed else CROWD_LOOK), 0.0)
         self._add("ball", row, shape, NOTHING, ball.colour)
-        self._add("shadow", row, (0.0, 0.0, 0.0, radius_m), (0.0, 0.0, 0.0, BALL_BLUR), "#000000b8")
+        self._add("shadow", row, (0.0, 0.0, 0.0, 1.4 * radius_m), (0.0, 0.0, 0.0, BALL_BLUR), "#000000c8")
         if followed:
             self.followed_balls.append(row)
             self._add("ball HIDDEN", row, shape, NOTHING, ball.colour)
@@ -124,10 +125,13 @@ class Stage:
         self._add(f"plate {plate.finish.upper()}", row, (x, z, 0.0, 0.0), NOTHING, plate.colour)
         for line in plate.lines:
             self._add("line", row, (*line.start, *line.end), (x, z, line.width / 2, 0.0), line.colour)
-        edge = GLASS_FRAME if plate.finish == "glass" else SEAM
         for a, b in zip(CORNERS, CORNERS[1:] + CORNERS[:1], strict=True):
             self._add(
-                "stroke EDGE", row, (a[0] * x, 0.0, a[1] * z, 0.0), (b[0] * x, 0.0, b[1] * z, 0.0), edge
+                "stroke EDGE",
+                row,
+                (a[0] * x, 0.0, a[1] * z, 0.0),
+                (b[0] * x, 0.0, b[1] * z, 0.0),
+                plate.colour,
             )
 
     def _add_disc(self, row: int, disc: Thing) -> None:

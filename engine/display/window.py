@@ -19,6 +19,8 @@ __all__ = ["Window", "describe_opengl", "has_screen"]
 
 USUAL_REFRESH_HZ = 60.0  # for a display that does not say
 LARGEST_PX = 8192
+FREE_BUDGET = 0.85  # the part of a frame that drawing may take; the rest is the game's
+VSYNC_BUDGET = 1.2  # with vsync the time includes the wait, so only a missed frame shows
 VSYNC_SLACK = 0.9  # with vsync, sleep only if frames come this much too soon, as in a covered window
 
 
@@ -45,7 +47,8 @@ class Window:
         self.refresh_hz = float(pygame.display.get_desktop_refresh_rates()[0] or USUAL_REFRESH_HZ)
         vsync = self._drawable.wait_for_display(visible and not self._screen.in_software)
         self._interval_s = (VSYNC_SLACK if vsync else 1.0) / self.refresh_hz
-        self.governor = Governor(1 / USUAL_REFRESH_HZ, level=int(visible and self._screen.in_software))
+        budget_s = (VSYNC_BUDGET if vsync else FREE_BUDGET) / min(self.refresh_hz, USUAL_REFRESH_HZ)
+        self.governor = Governor(budget_s, level=int(visible and self._screen.in_software))
         self._began_s = self._due_s = time.perf_counter()
 
     def __enter__(self) -> Self:

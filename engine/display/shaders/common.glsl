@@ -85,16 +85,17 @@ vec3 court_light(vec3 point, vec3 normal, vec2 inset) {
     vec3 x = vec3(lamp_spacing.x, 0.0, 0.0), z = vec3(0.0, 0.0, lamp_spacing.z);
     float pools = lamp(towards - x - z, normal) + lamp(towards - x, normal) + lamp(towards - x + z, normal)
         + lamp(towards + x - z, normal) + lamp(towards + x, normal) + lamp(towards + x + z, normal);
-    pools /= 1.0 + 0.35 * pools;
+    pools /= 1.0 + 0.22 * pools;
     vec2 closed = 1.0 - min(inset * (3.2 / lamps.w), 1.0);
     vec2 open = 1.0 - 0.42 * closed * closed * closed;
-    return (vec3(0.24, 0.27, 0.34) + vec3(0.62, 0.57, 0.47) * pools) * (open.x * open.y);
+    vec3 ambient = vec3(0.17, 0.205, 0.28) + vec3(0.24, 0.17, 0.08) * max(-normal.y, 0.0);  // the floor lights the ceiling
+    return (ambient + vec3(0.62, 0.56, 0.45) * pools) * (open.x * open.y);
 }
 
 // The light on anything that moves: from above and behind the player, bounced off the floor, and a rim.
 vec3 shaded(vec3 albedo, vec3 normal, vec3 to_eye, float gloss) {
     const vec3 KEY = vec3(-0.36, 0.8, 0.48);
-    vec3 ambient = mix(vec3(0.30, 0.22, 0.15), vec3(0.36, 0.39, 0.46), 0.5 + 0.5 * normal.y);
+    vec3 ambient = mix(vec3(0.38, 0.29, 0.21), vec3(0.38, 0.41, 0.48), 0.5 + 0.5 * normal.y);
     float key = saturate(0.15 + 0.85 * dot(normal, KEY));
     float rim = 1.0 - saturate(dot(normal, to_eye));
     float glint = saturate(1.0 + 9.0 * (dot(normal, normalize(KEY + to_eye)) - 1.0));

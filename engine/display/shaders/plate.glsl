@@ -3,12 +3,15 @@
 varies vec3 point;
 varies vec2 local;
 flat varies vec2 half_size;
+flat varies vec2 panel;
 flat varies vec3 normal;
 flat varies vec3 albedo;
 
 #ifdef VERTEX
 void main() {
     half_size = shape.xy;
+    vec2 upright = abs(vec2(rotate(rotation, vec3(1.0, 0.0, 0.0)).y, rotate(rotation, vec3(0.0, 0.0, 1.0)).y));
+    panel = 2.0 * half_size / mix(ceil(2.0 * half_size / 1.25), vec2(1.0), step(0.7, upright));
     local = corner.xy * half_size;
     point = position + rotate(rotation, vec3(local.x, 0.0, local.y));
     normal = up_of(rotation);
@@ -17,6 +20,7 @@ void main() {
 }
 #else
 const float BOARD_WIDTH_M = 0.075, BOARD_LENGTH_M = 1.1;
+const float JOINT_M = 0.003;  // half the gap between painted panels
 
 float scatter(float x) {
     x = fract(x * 0.1031);
@@ -51,6 +55,10 @@ void main() {
     float grazing = 1.0 - dot(normalize(eye - point), normal);
     grazing *= grazing;
     lit = mix(lit * maple(), vec3(0.62, 0.60, 0.56), 0.3 * grazing * grazing);  // the varnish
+#else
+    vec2 joint = (0.5 - abs(fract((local + half_size) / panel) - 0.5)) * panel;
+    vec2 blur = fwidth(local) + 1e-6;
+    lit *= 1.0 - 0.2 * max(stripe(joint.x, JOINT_M, blur.x), stripe(joint.y, JOINT_M, blur.y));
 #endif
     pixel = vec4(to_srgb(lit), 1.0);
 #endif

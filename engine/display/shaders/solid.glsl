@@ -1,4 +1,7 @@
 // A lit mesh: a BODY on the bones of the skeleton, or else instances that shape.xyz stretches.
+// Without multisampling, see-through copies that swell by `fringe.x` pixels soften its outline.
+
+uniform vec2 fringe;  // y: opacity
 
 varies vec3 normal;
 varies vec3 to_eye;
@@ -24,8 +27,10 @@ void main() {
     vec3 point = placed.position.xyz + rotate(placed.rotation, corner * placed.stretch.xyz);
     normal = normalize(rotate(placed.rotation, corner_normal / placed.stretch.xyz));
     to_eye = normalize(eye - point);
+    vec3 outward = normalize(normal - to_eye * dot(normal, to_eye) + 1e-6);
+    point += outward * (fringe.x * pixel_rad * distance(eye, point));
     gl_Position = placed.position.w > 0.0 ? clip(point) : NOWHERE;
 }
 #else
-void main() { pixel = vec4(to_srgb(shaded(albedo.rgb, normalize(normal), to_eye, albedo.a)), 1.0); }
+void main() { pixel = vec4(to_srgb(shaded(albedo.rgb, normalize(normal), to_eye, albedo.a)), fringe.y); }
 #endif

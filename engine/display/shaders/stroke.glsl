@@ -1,5 +1,5 @@
 // A smooth line that faces the eye. shape, extra: each end, and the radius there.
-// As an EDGE of a plate, it is a dark seam from the front, and a faint outline from behind.
+// As an EDGE of a plate, it is a seam of its own colour, darker, from the front; from behind, a faint outline.
 // Otherwise it is part of a trail, which fades as it narrows from the radius in colour.a.
 
 noperspective varies vec2 offset_px;  // from the middle, and of the side
@@ -18,8 +18,8 @@ void main() {
     vec4 here = corner.x < 0.0 ? a : b;
     float radius_m = corner.x < 0.0 ? shape.w : extra.w;
 #ifdef EDGE
-    float radius_px = max(0.9, picture_px.y / 700.0);
-    ink = dot(eye - position, up_of(rotation)) > 0.0 ? colour : vec4(0.62, 0.75, 0.92, 0.10);
+    float radius_px = max(0.8, picture_px.y / 900.0);
+    ink = dot(eye - position, up_of(rotation)) > 0.0 ? vec4(colour.rgb * 0.42, colour.a) : vec4(0.62, 0.75, 0.92, 0.10);
 #else
     float radius_px = radius_m * length(vec2(1.0 / (pixel_rad * here.w), 0.007 * picture_px.y / colour.a));
     ink = vec4(colour.rgb, 0.5 * radius_m / colour.a);
