@@ -1,0 +1,87 @@
+"""Carrying a free object through a step: the dynamic transform or, among surfaces, the collision one."""
+
+from engine.compiled import compilable
+from engine.snapshot import Floats
+from engine.spatial.pose import Pose
+from engine.spatial.rotation import normalised, turned
+from engine.spatial.vector import ZERO, Vector, add_scaled, dot, length, scale
+from engine.world import state as columns
+from engine.world.impact import Impact, collide
+from engine.world.state import ROOM, Rows, pose_at, set_pose, set_vector, vector_at
+from engine.world.sweep import NEVER, TOUCH_M, Flight, first_touch, flown, out_of_reach
+
+MAX_CONTACTS = 64  # in one step. A ball that needs more is wedged, and stops
+LIVELY_CONTACTS = 24  # after so many in one step it is rattling, and stops bouncing
+SPIN_DAMPING = 0.1  # of the damping of velocity: about 3% a second in play
+PINCH_M = 0.002  # a ball with less room than this between two surfaces is pinched; the moving one yields
+FACING = -0.7  # the cosine between two normals that pinch
+
+
+@compilable
+def fly(state: Floats, offers: Rows, contacts: Floats, row: int, start_s: float, span_s: float) -> None:
+    """Take the earliest contact among the offered surfaces, and go on through the rest of the step."""
+    pose, spin = pose_at(state, row, columns.POSE), vector_at(state, row, columns.SPIN)
+    ball = _launched(state, row, pose.position, vector_at(state, row, columns.VELOCITY), span_s)
+    radius_m = state[row, columns.RADIUS]
+    was_resting = state[row, columns.RESTING_ON] != ROOM
+    at_s, last_normal, resting_on, yielded = 0.0, ZERO, ROOM, ROOM
+    for count in range(MAX_CONTACTS):
+        left_s = max(span_s - at_s, 0.0)
+        speed = length(ball.velocity) + length(ball.acceleration) * left_s / 2
+        reach_m = radius_m + speed * left_s + TOUCH_M
+        after_s, touched = NEVER, ROOM
+        for index in range(1, offers[row, 0] + 1):
+            surface = int(offers[row, index])
+            if surface == yielded or out_of_reach(state, surface, ball.position, reach_m, span_s):
+                continue
+            touch_s = first_touch(state, surface, ball, radius_m, at_s, left_s)
+            wins_a_tie = state[surface, columns.MOTION] == columns.STILL
+            if touch_s < after_s or (touch_s == after_s < NEVER and wins_a_tie):
+                after_s, touched = touch_s, surface
+        if touched == ROOM:
+            ball = flown(ball, left_s)
+            break
+        ball = flown(ball, after_s)
+        at_s, left_s = at_s + after_s, left_s - after_s
+        impact = collide(state, row, touched, ball, spin, at_s, left_s, count < LIVELY_CONTACTS)
+        pinched = dot(impact.normal, last_normal) < FACING and speed * after_s < PINCH_M
+        if pinched and state[touched, columns.MOTION] == columns.DRIVEN:
+            yielded = touched
+            continue
+        if not (impact.gentle and (was_resting or resting_on != ROOM)):
+            _report(contacts, start_s + at_s, touched, row, impact, radius_m)
+        if impact.supported:
+            resting_on = touched
+        ball = _launched(state, row, impact.position, impact.velocity, left_s)
+        spin, last_normal = impact.spin, impact.normal
+    else:
+        ball, spin = Flight(ball.position, ZERO, ZERO), ZERO
+
+    rotation = normalised(turned(pose.rotation, scale(spin, span_s)))
+    set_pose(state, row, columns.POSE, Pose(ball.position, rotation))
+    set_vector(state, row, columns.VELOCITY, ball.velocity)
+    set_vector(
+        state, row, columns.SPIN, scale(spin, 1 / (1 + SPIN_DAMPING * state[row, columns.DAMPING] * span_s))
+    )
+    set_vector(state, row, columns.LAST_ACCELERATION, ball.acceleration)
+    state[row, columns.RESTING_ON] = resting_on
+
+
+@compilable
+def _launched(state: Floats, row: int, position: Vector, velocity: Vector, span_s: float) -> Flight:
+    """Damping acts on the mean velocity of the flight, so it always takes energy, also after a bounce."""
+    damping = state[row, columns.DAMPING]
+    acceleration = add_scaled(vector_at(state, row, columns.ACCELERATION), velocity, -damping)
+    return Flight(position, velocity, scale(acceleration, 1 / (1 + damping * span_s / 2)))
+
+
+@compilable
+def _report(
+    contacts: Floats, time_s: float, surface: int, ball: int, impact: Impact, radius_m: float
+) -> None:
+    contacts[0, 0] += 1
+    row = int(contacts[0, 0])
+    set_vector(contacts, row, 0, (time_s, float(surface), float(ball)))
+    set_vector(contacts, row, 3, add_scaled(impact.position, impact.normal, -radius_m))
+    set_vector(contacts, row, 6, impact.normal)
+    contacts[row, 9] = impact.approach_mps

@@ -1,0 +1,94 @@
+"""A world's state is one array: a row for each node of the scene graph, a column for each field."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.compiled import compilable
+from engine.snapshot import Floats
+from engine.spatial.pose import Pose
+from engine.spatial.vector import Vector
+
+Rows = NDArray[np.int32]
+
+ROOM = 0  # the row of the room, which is the root of the graph
+
+# Where things are, in the room.
+POSE = POSITION = 0  # x y z
+ROTATION = 3  # x y z w
+VELOCITY = 7
+SPIN = 10
+MOTION_END = 13
+# What interactions have added up in this tick. A ball accelerates by ACCELERATION - DAMPING * velocity.
+ACCELERATION = 13
+DAMPING = 16
+# Remembered from the tick before.
+LAST_ACCELERATION = 17
+RESTING_ON = 20  # the row of the surface that a ball lies or rolls on, else ROOM
+CHANGING_END = 21
+# What an object is like.
+MOTION = 21  # STILL, DRIVEN or FREE
+NORMAL = 22  # a still surface's +Y in the room
+HALF_THICKNESS = 25
+RADIUS = 26  # of a ball or a disc; a rectangle's reaches its corners
+HALF_SIZE = 27  # a rectangle's, along X and Z; zero for anything round
+MASS = 29  # zero for immovable
+INERTIA = 30  # over mass times radius squared
+RESTITUTION = 31  # slow, fast, softening speed; a surface's is UNSTATED or one value
+FRICTION = 34
+ROLLING_RESISTANCE = 35
+# How a driven node gets its pose.
+PARENT = 36
+FIRST_KEY = 37
+LAST_KEY = 38
+END_POSE = 39
+# The room's own.
+GRAVITY = 46
+AIR_DENSITY = 47
+TIME = 48
+COLUMNS = 49
+
+STILL, DRIVEN, FREE = 0.0, 1.0, 2.0
+UNSTATED = -1.0
+
+CONTACT_COLUMNS = 10  # time, surface, ball, point, normal, speed
+
+
+class Step(NamedTuple):
+    """What every interaction is handed. A step is a tick, or the part of one up to a path's next key."""
+
+    state: Floats
+    offers: Rows  # for each row: how many surfaces it may bounce on, then their rows
+    contacts: Floats  # row 0 holds the count of those after it
+    start_s: float
+    span_s: float
+
+
+@compilable
+def vector_at(array: Floats, row: int, column: int) -> Vector:
+    return (array[row, column], array[row, column + 1], array[row, column + 2])
+
+
+@compilable
+def set_vector(array: Floats, row: int, column: int, vector: Vector) -> None:
+    array[row, column], array[row, column + 1], array[row, column + 2] = vector
+
+
+@compilable
+def add_vector(array: Floats, row: int, column: int, vector: Vector, factor: float) -> None:
+    for axis in range(3):
+        array[row, column + axis] += vector[axis] * factor
+
+
+@compilable
+def pose_at(array: Floats, row: int, column: int) -> Pose:
+    x, y, z = vector_at(array, row, column + 3)
+    return Pose(vector_at(array, row, column), (x, y, z, array[row, column + 6]))
+
+
+@compilable
+def set_pose(array: Floats, row: int, column: int, pose: Pose) -> None:
+    set_vector(array, row, column, pose.position)
+    set_vector(array, row, column + 3, pose.rotation[:3])
+    array[row, column + 6] = pose.rotation[3]

@@ -1,0 +1,174 @@
+"""A running world."""
+
+import copy
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Self
+
+import msgspec
+import numpy as np
+
+from engine.errors import UserError
+from engine.events import TICK_HZ
+from engine.properties import with_value
+from engine.snapshot import Contact, Floats
+from engine.spatial.pose import Pose
+from engine.spatial.vector import ZERO, Vector
+from engine.world import state as columns
+from engine.world.file import WorldFile
+from engine.world.flight import MAX_CONTACTS
+from engine.world.graph import unfold
+from engine.world.impact import Stroke, solve_stroke
+from engine.world.interactions import Bounce
+from engine.world.layout import lay_out, look
+from engine.world.matrix import make_rules
+from engine.world.state import ROOM, set_vector
+from engine.world.stepping import pack, run
+
+_NO_TRAIL = np.empty((0, 0, 0))
+_MOTION_KEYS = ("position", "rotation", "velocity", "spin", "path")
+
+
+class Contacts:
+    """The contacts of a step, in order of time. They become objects only when read."""
+
+    def __init__(self, rows: Floats, names: Sequence[str]) -> None:
+        self._rows, self._names = rows, names
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __iter__(self) -> Iterator[Contact]:
+        for time_s, surface, ball, x, y, z, nx, ny, nz, speed in sorted(self._rows.tolist()):
+            yield Contact(
+                time_s, self._names[int(surface)], self._names[int(ball)], (x, y, z), (nx, ny, nz), speed
+            )
+
+
+class State(NamedTuple):
+    """How an object is moving."""
+
+    pose: Pose
+    velocity: Vector
+    spin: Vector
+
+
+class World:
+    def __init__(self, file: WorldFile) -> None:
+        self.tick = 0
+        self._build(file)
+
+    def _build(self, file: WorldFile) -> None:
+        nodes = unfold(file.objects)
+        state, keys = lay_out(file, nodes)
+        driven, free = (
+            np.flatnonzero(state[:, columns.MOTION] == motion).astype(np.int32)
+            for motion in (columns.DRIVEN, columns.FREE)
+        )
+        rules = make_rules(nodes, file.cells, free.tolist())
+        offered = np.zeros(len(nodes), int)
+        for rule in rules:
+            offered[list(rule.targets)] += len(rule.actors) * isinstance(rule.interaction, Bounce)
+
+        self.file = file
+        self.leaves = {node.name: node.leaf for node in nodes if node.leaf}
+        self.things = tuple(look(name, leaf) for name, leaf in self.leaves.items())
+        self._names = [node.name for node in nodes]
+        self._rows = {name: row for row, name in enumerate(self._names)}
+        self._leaf_rows = np.array([self._rows[name] for name in self.leaves], int)
+        self.free = tuple(self._names[row] for row in free)  # the objects that the matrix moves
+        self._state, self._keys = state, keys
+        self._contacts = np.zeros((1 + max(2 * len(free) * MAX_CONTACTS, 1024), columns.CONTACT_COLUMNS))
+        self._no_contacts = Contacts(self._contacts[:0], self._names)
+        offers = np.zeros((len(nodes), 1 + offered.max()), np.int32)
+        self._program = (*pack(rules), driven, free, offers, self._contacts)
+
+    @property
+    def time_s(self) -> float:
+        return self.tick / TICK_HZ
+
+    def step(self, ticks: int = 1, trail: Floats = _NO_TRAIL) -> Contacts:
+        """Advance. A `trail` from `new_trail` is filled with the free objects' motion after each tick."""
+        last_tick, found = self.tick + ticks, []
+        while self.tick < last_tick:
+            self.tick, count = run(self._state, self._keys, *self._program, trail, self.tick, last_tick)
+            if count:
+                found.append(self._contacts[1 : count + 1].copy())
+        if not found:
+            return self._no_contacts
+        return Contacts(found[0] if len(found) == 1 else np.concatenate(found), self._names)
+
+    def new_trail(self, ticks: int) -> Floats:
+        """Indexed by tick, then as `free` is, then position, rotation, velocity and spin."""
+        return np.empty((ticks, len(self.free), columns.MOTION_END))
+
+    def move(self, racquet: str, pose: Pose, ticks: int = 1, jump: bool = False) -> None:
+        """Sweep a racquet to a pose over the coming ticks. With `jump` it goes at once, hitting nothing."""
+        key = int(self._state[self._rows[racquet], columns.FIRST_KEY])
+        keys = self._keys
+        keys[key] = keys[key + 1]
+        keys[key + 1] = ((self.tick + ticks) / TICK_HZ, *pose.position, *pose.rotation)
+        if jump:
+            keys[key] = keys[key + 1]
+        keys[key, 0] = self.tick / TICK_HZ
+
+    def launch(self, ball: str, position: Vector, velocity: Vector = ZERO, spin: Vector = ZERO) -> None:
+        row = self._rows[ball]
+        self._state[row, columns.VELOCITY : columns.CHANGING_END] = 0.0
+        for column, vector in (
+            (columns.POSITION, position),
+            (columns.VELOCITY, velocity),
+            (columns.SPIN, spin),
+        ):
+            set_vector(self._state, row, column, vector)
+
+    def state(self, name: str) -> State:
+        values = self._state[self._rows[name], : columns.MOTION_END].tolist()
+        x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz = values
+        return State(Pose((x, y, z), (qx, qy, qz, qw)), (vx, vy, vz), (wx, wy, wz))
+
+    def resting_on(self, ball: str) -> str | None:
+        """The surface that a ball lies or rolls on."""
+        row = int(self._state[self._rows[ball], columns.RESTING_ON])
+        return None if row == ROOM else self._names[row]
+
+    def stroke_for(self, ball: str, racquet: str, arriving: State, velocity: Vector) -> Stroke:
+        """How a racquet must meet a ball to send it off at this velocity, without spin."""
+        rows = self._rows[ball], self._rows[racquet]
+        return solve_stroke(self._state, *rows, arriving.velocity, arriving.spin, velocity)
+
+    def poses(self) -> Floats:
+        """A fresh array, with a row for each of `things`."""
+        return self._state[self._leaf_rows, : columns.VELOCITY]
+
+    def hashed(self, earlier: int = 0) -> int:
+        """A hash of the exact state, chained on an earlier one."""
+        return zlib.crc32(self._state[:, : columns.MOTION_END].tobytes(), earlier)
+
+    def copy(self) -> Self:
+        """A world that can run on without changing this one. Both must stay in one thread."""
+        twin = copy.copy(self)
+        twin._state, twin._keys = self._state.copy(), self._keys.copy()
+        return twin
+
+    def set_property(self, name: str, key: str, value: Any) -> None:
+        """Change a property of the room or of an object in the file. All else carries on as it was."""
+        objects = {item.name: item for item in self.file.objects}
+        if name == "room":
+            file = with_value(self.file, key, value, name)
+        elif name in objects:
+            objects[name] = with_value(objects[name], key, value, name)
+            file = msgspec.structs.replace(self.file, objects=tuple(objects.values()))
+        else:
+            raise UserError(f'no object is named "{name}"')
+        before = self.copy()
+        self._build(file)
+        self._state[ROOM, columns.TIME] = before._state[ROOM, columns.TIME]
+        restarted = name if key in _MOTION_KEYS else None
+        for kept in set(self.free) & set(before.free) - {restarted}:
+            self._state[self._rows[kept], : columns.MOTION_END] = before._state[
+                before._rows[kept], : columns.MOTION_END
+            ]
+        for thing in self.things:
+            if thing.shape == "racquet" and thing.name in before.leaves:
+                self.move(thing.name, before.state(thing.name).pose, jump=True)
