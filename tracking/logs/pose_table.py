@@ -28,6 +28,21 @@ class PoseTableWriter:
         for start in range(0, len(table), ROWS_AT_ONCE):
             rows = table[start : start + ROWS_AT_ONCE]
             sensors = [SENSORS[code] for code in rows["sensor"].tolist()]
-            columns = [rows["time_s"].tolist(), sensors, *rows["position"].T.tolist(), *rows["rotation"].T.tolist()]
-            lines = msgspec.json.Encoder().encode_lines(zip(*columns, strict=True))  # ten times quicker than repr
+            columns = [
+                rows["time_s"].tolist(),
+                sensors,
+                *rows["position"].T.tolist(),
+                *rows["rotation"].T.tolist(),
+            ]
+            lines = msgspec.json.Encoder().encode_lines(
+                zip(*columns, strict=True)
+            )  # ten times quicker than repr
             self._stream.write(lines.translate(None, b'[]"').decode())
+
+
+def write_pose_table(stream: TextIO, tables: Iterable[Table]) -> None:
+    """Writes nothing until the first table has come, so a log that is refused leaves no header behind."""
+    writer = None
+    for table in tables:
+        writer = writer or PoseTableWriter(stream)
+        writer.add_table(table)

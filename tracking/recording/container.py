@@ -93,7 +93,11 @@ class Input:
         later = bisect.bisect_right(self._places, time_ns, key=lambda place: place.time_ns)
         for index in reversed(range(later)):
             for record in reversed(self._records(self._places[index])):
-                if isinstance(record, Message) and record.channel_id == channel and record.log_time <= time_ns:
+                if (
+                    isinstance(record, Message)
+                    and record.channel_id == channel
+                    and record.log_time <= time_ns
+                ):
                     return record.data
         return None
 

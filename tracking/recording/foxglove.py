@@ -64,4 +64,6 @@ def schema() -> bytes:
         translation=table(x=number, y=number, z=number),
         rotation=table(x=number, y=number, z=number, w=number),
     )
-    return msgspec.json.encode({"title": SCHEMA_NAME, **table(transforms={"type": "array", "items": transform})})
+    return msgspec.json.encode(
+        {"title": SCHEMA_NAME, **table(transforms={"type": "array", "items": transform})}
+    )

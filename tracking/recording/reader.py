@@ -146,7 +146,9 @@ class Recording:
                 Body(_poses(body.poses, BODY_FLOAT, len(Segment))[0], body.evidence, body.left_handed)
                 for body in tick.bodies
             )
-            yield Snapshot(tick.time_s, scene.things, its_poses, bodies, tick.contacts, score, tick.state_hash)
+            yield Snapshot(
+                tick.time_s, scene.things, its_poses, bodies, tick.contacts, score, tick.state_hash
+            )
 
 
 def _poses(data: bytes, kind: np.dtype[Any], count: int) -> NDArray[Any]:
