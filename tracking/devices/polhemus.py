@@ -1,0 +1,79 @@
+"""What Polhemus devices share: records with a header and a trailer but no checksum, and polling."""
+
+import re
+import struct
+from collections.abc import Callable, Sequence
+
+from tracking.devices.line import Line
+from tracking.devices.reading import Fault, Reading, from_angles
+from tracking.devices.stream import Decoder, some_stations
+
+REBOOT = b"\x19"
+FLOATS = struct.Struct("<7f")
+FARTHEST_M = 10.0  # beyond any transmitter's reach
+UNIT_TOLERANCE = 0.01  # of a quaternion's squared length: forty times what the coarsest format rounds by
+
+
+class Records:
+    """Finds records by header and trailer at their exact distance, which a lost or added byte upsets."""
+
+    def __init__(self, pattern: bytes, size: int, read: Callable[[re.Match[bytes], int], Reading | None]):
+        self.size = size
+        self._search = re.compile(pattern, re.DOTALL).search
+        self._read = read
+        self._rest = b""
+        self._skipped = 0
+
+    def feed(self, chunk: bytes) -> list[Reading]:
+        data = self._rest + chunk
+        readings = []
+        used = at = 0
+        while at < len(data) and (match := self._search(data, at)):
+            start, end = match.span()
+            if reading := self._read(match, (self._skipped + start - used + self.size // 2) // self.size):
+                readings.append(reading)
+                used = at = end
+                self._skipped = 0
+            else:
+                at = start + 1
+        unfinished = max(used, len(data) - self.size)
+        self._skipped += unfinished - used
+        self._rest = data[unfinished:]
+        return readings
+
+
+def to_reading(
+    station: int, values: Sequence[float], unit_m: float, buttons: int, fault: int, lost: int
+) -> Reading | None:
+    """From a position, then angles or a quaternion. None if the numbers cannot be a pose."""
+    if len(values) == 7:
+        x, y, z, qw, qx, qy, qz = values
+    else:
+        x, y, z = values[:3]
+        qx, qy, qz, qw = from_angles(*values[3:])
+    x, y, z = x * unit_m, y * unit_m, z * unit_m
+    squared_length = qx * qx + qy * qy + qz * qz + qw * qw
+    squared_range = x * x + y * y + z * z
+    if fault <= Fault.SELF_TEST:
+        if squared_length == 0.0 or squared_range == 0.0:
+            fault = Fault.NO_SIGNAL
+        elif not (abs(squared_length - 1.0) < UNIT_TOLERANCE and squared_range < FARTHEST_M * FARTHEST_M):
+            return None
+    return Reading(station, (x, y, z), (qx, qy, qz, qw), buttons, fault, lost)
+
+
+def number(width: int, decimals: int) -> bytes:
+    """The pattern of a number printed at a fixed width. Neighbouring ones may touch."""
+    return rb"((?=[ ]*[-+]?\d*\.)[-+ \d]{%d}\.\d{%d})" % (width - decimals - 1, decimals)
+
+
+def polled_stations(line: Line, decoder: Decoder) -> tuple[int, ...]:
+    """The stations that answer a poll, which is more dependable than the devices' own station maps."""
+    stations: set[int] = set()
+    for _ in range(5):
+        reply = line.ask(b"P")
+        answered = {reading.station for reading in decoder.feed(reply)}
+        if answered and answered == stations and len(reply) <= len(answered) * decoder.size:
+            break
+        stations |= answered
+    return some_stations(line, sorted(stations))

@@ -1,0 +1,94 @@
+"""A serial tracker, as the driver loop sees it."""
+
+import contextlib
+import math
+import time
+
+from engine.errors import UserError
+from tracking.devices.cadence import Cadence
+from tracking.devices.reading import Reading
+from tracking.devices.stream import NoAnswer
+from tracking.live.address import SerialAddress
+from tracking.live.probe import BAUDS, Found, find, find_again
+
+SET_UP_TRIES = 3
+
+
+class SerialSource:
+    def __init__(self, address: SerialAddress, baud: int | None) -> None:
+        self._address = address
+        self._fixed_baud = baud
+        self._found: Found | None = None
+        self._usual_baud = baud or BAUDS[0]
+        self._goodbye = b""
+        self._attempts = 0
+
+    def open(self) -> None:
+        for _ in range(SET_UP_TRIES):
+            self._found = self._find()
+            self._line = line = self._found.line
+            device = self._found.device
+            self._usual_baud = line.baud
+            try:
+                restore_baud = device.speed_up(line) if device.speed_up and not self._fixed_baud else b""
+                self._goodbye = restore_baud
+                stream = device.set_up(line)
+                self._goodbye = stream.end + restore_baud
+                line.send(stream.begin)
+                break
+            except (NoAnswer, OSError):
+                self.close()
+        else:
+            raise UserError(f"the tracker on {line.path} answers but does not take its settings; restart it")
+        self._stream = stream
+        self._cadence = Cadence(len(stream.stations), stream.cycle_s, stream.in_turn)
+        self._poll_s = time.perf_counter() + stream.cycle_s if stream.polled else math.inf
+        self.stations = stream.stations
+        self.latency_s = stream.latency_s + line.wire_s(stream.decoder.size)
+        self.patience_s = 0.5 + 2 * stream.cycle_s
+        self.title = (
+            f"{stream.model} on {line.path} at {line.baud} baud, {1 / stream.cycle_s:.3g} Hz a sensor"
+        )
+        if stream.polled:
+            self.title += " (all that the line can carry)"
+
+    def receive(self, wait_s: float) -> bytes:
+        if self._stream.polled:
+            now_s = time.perf_counter()
+            if now_s >= self._poll_s:
+                self._line.send(self._stream.begin)
+                self._poll_s = max(self._poll_s, now_s - self._stream.cycle_s / 2) + self._stream.cycle_s
+            wait_s = min(wait_s, self._poll_s - now_s)
+        return self._line.read(wait_s)
+
+    def decode(self, chunk: bytes) -> list[tuple[float, Reading]]:
+        return [(self._cadence.time_s(reading), reading) for reading in self._stream.decoder.feed(chunk)]
+
+    def silence(self) -> str:
+        return f"the tracker on {self._line.path} sends no poses; check its power and cable"
+
+    def close(self) -> None:
+        """Leave the device quiet, and at the baud rate that other programs expect of it."""
+        if self._found:
+            with contextlib.suppress(OSError):
+                self._line.send(self._goodbye, pause_s=0.005)
+            self._goodbye = b""
+            self._line.close()
+
+    def _find(self) -> Found:
+        if not self._found:
+            return find(self._address, self._fixed_baud)
+        # Mostly it is back as it was. Each attempt tries one other rate too, in case it has been changed.
+        self._attempts += 1
+        others = [] if self._fixed_baud else [BAUDS[0], BAUDS[self._attempts % len(BAUDS)]]
+        try:
+            found = find_again(
+                self._line.path, self._found.device, [*dict.fromkeys([self._usual_baud, *others])]
+            )
+        except UserError:
+            if self._address.port:
+                raise
+            return find(self._address, self._fixed_baud)  # an adapter may come back under another name
+        if not found:
+            raise UserError(self.silence())
+        return found
