@@ -47,17 +47,17 @@ class Arm(NamedTuple):
 
 @compilable
 def inferred_arm(
-    hand: Pose, chest: Pose, guess: Guess, build: Build, last_swivel: Vector, step_s: float
+    hand: Pose, guess: Guess, build: Build, last_swivel: Vector, step_s: float
 ) -> tuple[Arm, Vector]:
     """Two-bone inverse kinematics. Also returns the swivel: the elbow's direction from the arm's axis."""
     upper_m, forearm_m, wrist = build.upper_arm_m, build.forearm_m, hand.position
-    shoulder = on_collarbone(guess.shoulder, chest, build)
+    shoulder = on_collarbone(guess.shoulder, guess.chest, build)
     elbow = lerp(
         add_scaled(shoulder, guess.upper_arm, upper_m), add_scaled(wrist, guess.forearm, -forearm_m), 0.5
     )
     attached = add_scaled(wrist, unit(sub(elbow, wrist), UP), forearm_m)
     shoulder = lerp(shoulder, add_scaled(attached, unit(sub(shoulder, attached), UP), upper_m), SHOULDER_GIVE)
-    shoulder = on_collarbone(shoulder, chest, build)
+    shoulder = on_collarbone(shoulder, guess.chest, build)
 
     axis = unit(sub(wrist, shoulder), RIGHT)
     span_m = _possible_span(length(sub(wrist, shoulder)), build)

@@ -9,15 +9,22 @@ import numpy as np
 from engine.events import ROLES, Role
 from engine.snapshot import Body, Evidence, Floats, Segment
 from engine.spatial.pose import ORIGIN, Pose, invert
+from tracking.align import GAP_S, SAME_INSTANT_S
 from tracking.arm.body import MEMORY_SHAPE, solve_body
-from tracking.arm.glide import GLIDE_ROWS, GLIDE_S, note_difference, with_difference
+from tracking.arm.glide import Glide
 from tracking.arm.prior import Weights, shipped_weights
 from tracking.player import Player
-from tracking.smoothing import GAP_S
 
 POSE_ROW = struct.Struct("7d")  # packing is several times quicker than assigning to an array's row
-SLOTS = {role: (index * POSE_ROW.size, 1 << index) for index, role in enumerate(ROLES)}  # its place, and bit
+SLOTS = {role: (index * POSE_ROW.size, 1 << index) for index, role in enumerate(ROLES)}  # its place and bit
 BODY_SHAPE = (len(Segment), 7)
+SEGMENT_OF = {
+    "hand": Segment.HAND,
+    "back": Segment.CHEST,
+    "elbow": Segment.UPPER_ARM,
+    "head": Segment.HEAD,
+    "offhand": Segment.OFF_HAND,
+}
 
 
 class ArmModel:
@@ -33,16 +40,14 @@ class ArmModel:
         self._sensors = _rows([ORIGIN] * len(ROLES))
         self._sensor_bytes = self._sensors.data.cast("B")
         self._memory = np.zeros(MEMORY_SHAPE)
-        self._difference = np.zeros((GLIDE_ROWS, 3))
-        self._poses = np.zeros(BODY_SHAPE)
+        self._glide = Glide()
         self._present = 0
-        self._evidence: tuple[Evidence, ...] = ()
-        self._pinned: list[Segment] = []
-        self.reset()
+        self._evidence = _evidence({})
+        self._time_s = -math.inf
 
     def reset(self) -> None:
         """Forget the past, as after a gap."""
-        self._time_s = self._glide_ends_s = -math.inf
+        self._time_s = -math.inf
 
     def solve(self, time_s: float, sensors: Mapping[Role, Pose]) -> Body:
         """`sensors` holds room_from_sensor at this instant, for the hand and any other roles."""
@@ -52,32 +57,29 @@ class ArmModel:
             POSE_ROW.pack_into(self._sensor_bytes, place, *position, *rotation)
             present |= bit
         step_s, self._time_s = time_s - self._time_s, time_s
-        follows = 0.0 < step_s <= GAP_S + 1e-6
-        swapped = present != self._present
+        follows = 0.0 <= step_s <= GAP_S + SAME_INSTANT_S
 
         poses = np.empty(BODY_SHAPE)
         solve_body(
             self._sensors,
             self._sensor_from_segment,
             present,
+            self._present if follows else 0,
+            max(step_s, SAME_INSTANT_S),
             self._measurements,
             self._left_handed,
             self._weights,
             self._memory,
-            step_s if follows and not swapped else 0.0,
             poses,
         )
+        if present != self._present:
+            before, self._present, self._evidence = self._evidence, present, _evidence(sensors)
+            ends = (Segment.HEAD, Segment.OFF_HAND)
+            kept = [end for end in ends if before[end] == self._evidence[end] == Evidence.MEASURED]
+            self._glide.swap(time_s, poses, kept)
         if not follows:
-            self._glide_ends_s = -math.inf
-        elif swapped:
-            note_difference(self._poses, poses, self._difference)
-            self._glide_ends_s = time_s + GLIDE_S
-        if swapped:
-            self._present, self._evidence = present, _evidence(sensors)
-        if time_s < self._glide_ends_s:
-            poses = with_difference(poses, self._difference, self._glide_ends_s - time_s)
-        self._poses = poses
-        return Body(poses, self._evidence, self._left_handed)
+            self._glide.start_afresh(time_s, poses)
+        return Body(self._glide.shown(time_s, poses), self._evidence, self._left_handed)
 
 
 def _rows(poses: list[Pose]) -> Floats:
@@ -91,12 +93,3 @@ def _evidence(roles: Mapping[Role, Pose]) -> tuple[Evidence, ...]:
     for role in roles:
         evidence[SEGMENT_OF[role]] = Evidence.MEASURED
     return tuple(evidence)
-
-
-SEGMENT_OF = {
-    "hand": Segment.HAND,
-    "back": Segment.CHEST,
-    "elbow": Segment.UPPER_ARM,
-    "head": Segment.HEAD,
-    "offhand": Segment.OFF_HAND,
-}

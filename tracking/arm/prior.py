@@ -91,7 +91,7 @@ def observe(
     per_arm = 1.0 / (build.upper_arm_m + build.forearm_m)
     reach = _within_reach(scale(sub(hand.position, origin), per_arm))
     facing = rotate(anchor.rotation, FORWARD)
-    off = 1.0 if has_offhand else 0.0
+    off = 1.0 if has_offhand and kind != CHEST_ANCHOR else 0.0  # it only helps to find the chest
     posture = (
         scale(reach, 2.0),
         scale(reach, 4.0 * (math.sqrt(dot(reach, reach)) - 0.8)),
@@ -125,15 +125,16 @@ def observe(
 
 
 @compilable
-def guess(weights: Weights, features: Floats, frame: Pose, build: Build) -> Guess:
-    out = _run_network(weights, features)
+def guess(kind: int, anchor: Pose, features: Floats, weights: Weights, build: Build) -> Guess:
+    frame, out = anchor_frame(kind, anchor, build), _run_network(weights[kind], features)
     for row in range(OUTPUTS):
         put_vector(out, row, rotate(frame.rotation, get_vector(out, row)))
     arm_m = build.upper_arm_m + build.forearm_m
     up = unit(get_vector(out, CHEST_UP), UP)
     right = unit(across(get_vector(out, CHEST_RIGHT), up), RIGHT)
+    chest = Pose(add_scaled(frame.position, get_vector(out, CHEST), arm_m), from_axes(right, up))
     return Guess(
-        Pose(add_scaled(frame.position, get_vector(out, CHEST), arm_m), from_axes(right, up)),
+        anchor if kind == CHEST_ANCHOR else chest,
         add_scaled(frame.position, get_vector(out, SHOULDER), arm_m),
         get_vector(out, UPPER_ARM),
         get_vector(out, FOREARM),
