@@ -68,9 +68,9 @@ def dialect_of(path: Path, opening: Opening, options: LogOptions) -> Dialect:
             _settle_unit(path, fields, EULER, UNITS_PER_RADIAN, "deg", None)
         if "time" not in fields and not options.rate:
             wanted["when its samples were taken"] = "--rate HZ"
-        if "time" in fields and fields["time"].index not in row_format.clocks:
-            if not _settle_unit(path, fields, ["time"], UNITS_PER_SECOND, time_unit, options.time_unit):
-                wanted["its unit of time"] = "--time-unit s|ms"
+        timed = "time" in fields and fields["time"].index not in row_format.clocks
+        if timed and not _settle_unit(path, fields, ["time"], UNITS_PER_SECOND, time_unit, options.time_unit):
+            wanted["its unit of time"] = "--time-unit s|ms"
     if wanted:
         raise UserError(f"{path} does not say {', or '.join(wanted)}; give {' '.join(wanted.values())}")
     lines_per_row = len(names) // len(row_format.names) or 1
@@ -88,8 +88,8 @@ def _layout(path: Path, names: list[str], options: LogOptions) -> Layout:
     unused = [name for index, name in enumerate(names) if index not in used and name.lower() not in SKIPPED]
     if unused and options.columns is not None:
         raise UserError(
-            f"--columns for {path}: there is no use for {unused[0]!r}; write - to skip it, or choose from time, "
-            "frame, sensor, x, y, z, qx, qy, qz, qw, azimuth, elevation, roll, r11 to r33, matrix, buttons"
+            f"--columns for {path}: there is no use for {unused[0]!r}; write - to skip it, or choose from "
+            "time, frame, sensor, x, y, z, qx, qy, qz, qw, azimuth, elevation, roll, r11 to r33, matrix, buttons"
         )
     if unused:
         logging.warning("%s: these columns are not read: %s", path, ascii(unused[:30])[1:-1])

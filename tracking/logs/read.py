@@ -39,7 +39,7 @@ def read_blocks(
 
 
 def _read(path: Path, options: LogOptions, player: Player) -> Iterator[Table]:
-    if is_recording(path) or path.suffix.lower() == ".mcap" and path.is_file():
+    if is_recording(path) or (path.suffix.lower() == ".mcap" and path.is_file()):
         options.refuse_all_but(because=f"{path} is a recording, which says everything about its samples")
         with Recording(path) as recording:
             yield from recording.sample_blocks()

@@ -77,12 +77,18 @@ def _read_regular(lines: list[str], first_line: int, form: RowFormat) -> Rows | 
         lines = [line.replace(",", ".") for line in lines]
     kinds = [("", "f8" if index in form.numbers else "S8") for index in range(len(form.names))]
     try:
-        with warnings.catch_warnings(action="ignore"):  # about a block that holds only comments
-            records = np.loadtxt(lines, kinds, delimiter=form.delimiter, quotechar='"', ndmin=1)
+        with warnings.catch_warnings(action="ignore"):  # about a block that holds only empty lines
+            records = np.loadtxt(
+                lines, kinds, comments=None, delimiter=form.delimiter, quotechar='"', ndmin=1
+            )
     except ValueError:
         return None
     if len(records) != len(lines):
         return None
+    if 0 not in (*form.numbers, *form.sensors) and any(
+        np.strings.startswith(records["f0"], mark).any() for mark in (b"#", b"%", b"//")
+    ):
+        return None  # a row was commented out
     values = records.view(np.float64).reshape(len(records), -1)
     for index in form.sensors:
         texts, which = np.unique(values[:, index].view(np.uint64), return_inverse=True)

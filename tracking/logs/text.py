@@ -80,7 +80,7 @@ class _SampleReader:
             if len(bad := rows.lines[present & ~good]):
                 raise UserError(f"{self._path} line {bad[0]}: {fault}; correct or remove that line")
 
-        for field, column in fields.items():
+        for column in fields.values():
             check(np.isfinite(rows.values[:, column.index]), f"{column.name} is empty or not a finite number")
         position = _columns(rows, fields, POSITION) / self._dialect.per_si_unit(fields, POSITION)
         check(

@@ -2,6 +2,7 @@
 
 import bisect
 import importlib.metadata
+import os
 import struct
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -63,11 +64,13 @@ class Input:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        if not path.is_file():
+            raise UserError(f"there is no file {path}; check the name of the recording")
         if not is_mcap(path):
             raise UserError(f"{path} is not a recording; `backwall convert` makes one from a tracker log")
         self._file = path.open("rb", buffering=0)
         try:
-            self._places = list(self._find_chunks())
+            self._places = self._find_chunks()
             records = self._records(self._places[0]) if self._places else []
         except UserError:
             self.close()
@@ -108,27 +111,33 @@ class Input:
         self._file.seek(start)
         return self._file.read(length)
 
-    def _find_chunks(self) -> Iterator[Place]:
-        size, start = self._file.seek(0, 2), len(MCAP0_MAGIC)
-        finished = size > start and self._read(size - start, start) == MCAP0_MAGIC
+    def _find_chunks(self) -> list[Place]:
+        places: list[Place] = []
+        size, start = self._file.seek(0, os.SEEK_END), len(MCAP0_MAGIC)
         while start + RECORD_START.size <= size:
             opening = self._read(start, RECORD_START.size + CHUNK_START.size)
             opcode, length = RECORD_START.unpack_from(opening)
             start += RECORD_START.size
             if opcode == Opcode.DATA_END and length == 4:
-                return
+                return places
             if not opcode or start + length > size:  # cut short, or padded with zeros by a power cut
                 break
             if opcode == Opcode.CHUNK and length >= CHUNK_START.size:
                 time_ns, _, full_size = CHUNK_START.unpack_from(opening, RECORD_START.size)
                 if max(length, full_size) > MAX_CHUNK_BYTES:
                     raise self.damaged(f"the chunk at byte {start} is over {MAX_CHUNK_BYTES >> 20} MB")
-                yield Place(time_ns, start, length)
+                places.append(Place(time_ns, start, length))
             elif opcode not in (Opcode.HEADER, Opcode.MESSAGE_INDEX, Opcode.METADATA, Opcode.ATTACHMENT):
                 raise UserError(f"{self._path} is damaged at byte {start}, or is not a Backwall recording")
             start += length
-        if finished:
-            raise self.damaged(f"it makes no sense from byte {start}")
+        if size > len(MCAP0_MAGIC) and self._read(size - len(MCAP0_MAGIC), len(MCAP0_MAGIC)) == MCAP0_MAGIC:
+            raise self.damaged(f"it was finished, yet makes no sense from byte {start}")
+        try:
+            if places:
+                self._records(places[-1])
+        except UserError:  # the zeros began inside it
+            places.pop()
+        return places
 
     def _records(self, place: Place) -> list[McapRecord]:
         stream = ReadDataStream(BytesIO(self._read(place.start, place.length)))

@@ -104,7 +104,7 @@ class Recording:
         version = msgspec.json.decode(data, type=Versioned).format_version
         if version > VERSION:
             raise UserError(
-                f"{path} has format version {version}, and this release reads up to {VERSION}; upgrade Backwall"
+                f"{path} has version {version}, but this Backwall reads up to {VERSION}; update Backwall"
             )
         return msgspec.json.decode(data, type=Header)
 
