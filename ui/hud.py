@@ -67,7 +67,7 @@ def _outcome(score: Score) -> str:
     if score.in_play or score.last is None:
         return ""
     reason, hits = score.last.reason, score.last.hits
-    return f"{reason[:1].upper()}{reason[1:]}  ·  {hits} {'hit' if hits == 1 else 'hits'}"
+    return f"{reason[:1].upper()}{reason[1:]} · {hits} {'hit' if hits == 1 else 'hits'}"
 
 
 def _banners(notice: str, hint: str, outcome: str) -> Iterator[Label | Box]:

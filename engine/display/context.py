@@ -1,8 +1,11 @@
 """Getting a window with OpenGL from SDL, or saying why there is none."""
 
 import ctypes
+import locale
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pygame
 
@@ -28,6 +31,7 @@ def has_screen() -> bool:
     if sys.platform == "linux" and not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))):
         return False
     try:
+        os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # counts only before the first start
         pygame.display.init()
         return has_screen()
     except pygame.error:
@@ -38,12 +42,15 @@ def has_screen() -> bool:
 
 def open_window(size: Size, visible: bool) -> pygame.Window:
     """A window whose OpenGL context is current. Close it with `destroy`, then `pygame.display.quit`."""
-    os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
     screen = has_screen()
     if visible and not screen and os.getenv("SDL_VIDEODRIVER") != "offscreen":
         raise UserError("cannot open a window: there is no screen; run this on a desktop, or add --headless")
     try:
-        _start_video(offscreen=not screen and sys.platform == "linux")
+        with (
+            _hint("SDL_VIDEODRIVER", "offscreen" if not screen and sys.platform == "linux" else None),
+            _hint("SDL_NO_SIGNAL_HANDLERS", None if visible else "1"),  # no one would read its QUIT event
+        ):
+            pygame.display.init()
         for attribute, value in (
             (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
             (pygame.GL_CONTEXT_MINOR_VERSION, 3),
@@ -53,25 +60,38 @@ def open_window(size: Size, visible: bool) -> pygame.Window:
             *((channel, 8) for channel in (pygame.GL_RED_SIZE, pygame.GL_GREEN_SIZE, pygame.GL_BLUE_SIZE)),
         ):
             pygame.display.gl_set_attribute(attribute, value)
-        return pygame.Window(
-            "Backwall", size, opengl=True, hidden=not visible, resizable=True, allow_high_dpi=True
-        )
+        window = pygame.Window("", size, opengl=True, hidden=not visible, resizable=True, allow_high_dpi=True)
     except pygame.error as error:
         pygame.display.quit()
         raise no_opengl(error) from error
+    _name(window)
+    return window
 
 
-def _start_video(offscreen: bool) -> None:
-    """SDL takes its driver from the environment only, which is then put back as it was."""
-    chosen = os.environ.get("SDL_VIDEODRIVER")
-    if offscreen:
-        os.environ["SDL_VIDEODRIVER"] = "offscreen"
+@contextmanager
+def _hint(name: str, value: str | None) -> Iterator[None]:
+    """pygame passes SDL's hints through the environment only, which is then put back as it was."""
+    before = os.environ.get(name)
+    if value is not None:
+        os.environ[name] = value
     try:
-        pygame.display.init()
+        yield
     finally:
-        os.environ.pop("SDL_VIDEODRIVER", None)
-        if chosen is not None:
-            os.environ["SDL_VIDEODRIVER"] = chosen
+        os.environ.pop(name, None)
+        if before is not None:
+            os.environ[name] = before
+
+
+def _name(window: pygame.Window) -> None:
+    """Under a UTF-8 locale, SDL gives X11 a kind of title that tools such as xdotool cannot read."""
+    usual = locale.setlocale(locale.LC_CTYPE)
+    locale.setlocale(locale.LC_CTYPE, "C")
+    window.title = "Backwall"
+    locale.setlocale(locale.LC_CTYPE, usual)
+    icon = pygame.Surface((64, 64), pygame.SRCALPHA)
+    for colour, centre, radius in (("#ffffff", 32, 31), ("#2050ff", 32, 28), ("#9db4ff", 22, 7)):
+        pygame.draw.aacircle(icon, colour, (centre, centre), radius)
+    window.set_icon(icon)
 
 
 class Drawable:

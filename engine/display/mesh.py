@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from engine.snapshot import Floats
 from engine.spatial.vector import Vector
 
+VERTEX_WIDTH = 11
 TINTED = "#00000000"  # a paint that takes the colour of the thing drawn
 CLOSED_M = 1e-4  # the radius that closes the end of a shape; at zero it would have no normal
 
@@ -31,9 +32,9 @@ class Ring(NamedTuple):
 
 def square() -> Mesh:
     """From -1 to 1 in X and Y, for shaders that place their own corners."""
-    vertices = np.zeros((4, 11))
-    vertices[:, :2] = ((-1, -1), (1, -1), (1, 1), (-1, 1))
-    return Mesh(vertices, np.array([(0, 1, 2), (0, 2, 3)]))
+    vertices = np.zeros((4, VERTEX_WIDTH))
+    vertices[:, :2] = ((-1, -1), (1, -1), (-1, 1), (1, 1))
+    return _skinned(vertices, np.arange(4).reshape(2, 2))
 
 
 def sweep(centres: Floats, first: Floats, second: Floats, paints: Sequence[str], sides: int) -> Mesh:
@@ -42,14 +43,12 @@ def sweep(centres: Floats, first: Floats, second: Floats, paints: Sequence[str],
     points = centres[:, None] + first[:, None] * np.cos(angles) + second[:, None] * np.sin(angles)
     around = second[:, None] * np.cos(angles) - first[:, None] * np.sin(angles)
     steps = np.pad(_unit(np.diff(points, axis=0)), ((1, 1), (0, 0), (0, 0)))
-    vertices = np.zeros((len(centres), sides, 11))
+    vertices = np.zeros((len(centres), sides, VERTEX_WIDTH))
     vertices[..., :3] = points
     vertices[..., 3:6] = _unit(np.cross(around, steps[1:] + steps[:-1]))
     vertices[..., 6:10] = np.array([pygame.Color(paint).normalize() for paint in paints])[:, None]
-    here = np.arange(len(centres) * sides).reshape(-1, sides)
-    beside = np.roll(here, -1, axis=1)
-    corners = (here[:-1], beside[:-1], beside[1:], here[:-1], beside[1:], here[1:])
-    return Mesh(vertices.reshape(-1, 11), np.stack(corners, axis=-1).reshape(-1, 3))
+    grid = np.arange(len(centres) * sides).reshape(-1, sides)
+    return _skinned(vertices, np.column_stack((grid, grid[:, 0])))
 
 
 def lathe(axis: int, rings: Sequence[Ring], sides: int = 14, origin: Vector = (0.0, 0.0, 0.0)) -> Mesh:
@@ -94,6 +93,12 @@ def on_bone(bone: int, mesh: Mesh) -> Mesh:
     vertices = mesh.vertices.copy()
     vertices[:, -1] = bone
     return Mesh(vertices, mesh.triangles)
+
+
+def _skinned(vertices: Floats, grid: NDArray[np.int64]) -> Mesh:
+    """Two triangles for each cell of a grid of vertex numbers."""
+    a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
+    return Mesh(vertices.reshape(-1, VERTEX_WIDTH), np.stack((a, b, c, a, c, d), axis=-1).reshape(-1, 3))
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -1,15 +1,17 @@
 """How fine a picture the machine has time for."""
 
+import math
 import statistics
 from typing import NamedTuple
 
 
 class Quality(NamedTuple):
     samples: int  # for each pixel; 0 leaves smooth edges to the shaders
-    scale: float  # of the court's picture. Text is always at the screen's own resolution
+    most_rows: float  # of pixels; a taller picture of the court is stretched. Text never is
 
 
-QUALITIES = (Quality(4, 1.0), Quality(0, 1.0), Quality(0, 0.5), Quality(0, 0.33))
+# Below 540 rows, software OpenGL spends on stretching what it saves on drawing.
+QUALITIES = (Quality(4, math.inf), Quality(0, math.inf), Quality(0, 900), Quality(0, 540))
 JUDGED_FRAMES = 30  # their median is one verdict, so that a single slow frame changes nothing
 EASY = 0.4  # of the budget: a frame this quick would still be in time at the next finer quality
 PATIENCE = 6  # good verdicts before a quality that was too slow is tried again; doubles with each failure

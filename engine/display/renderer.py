@@ -14,14 +14,14 @@ from engine.display.stage import ROOM_VECTORS, SOLID_BLUR, Stage
 from engine.display.traces import Instance, Traces, ring
 from engine.display.view import NEAR_M, View
 from engine.snapshot import Body, Evidence, Segment, Snapshot
-from engine.spatial.rotation import rotate
-from engine.spatial.vector import dot
+from engine.spatial.rotation import NO_ROTATION, rotate
+from engine.spatial.vector import ZERO, dot
 
 Fringe = tuple[float, float]  # how many pixels a solid swells, and its opacity
 
 FAR_M = 2000.0
 HARD_OUTLINE = ((0.0, 1.0),)
-SOFT_OUTLINE = ((-0.2, 1.0), (0.2, 0.5), (0.55, 0.3))
+SOFT_OUTLINE = ((-0.15, 1.0), (0.45, 0.45))
 
 
 class Renderer:
@@ -156,6 +156,6 @@ def _shadows(body: Body) -> list[Instance]:
         shadows.append((*poses[Segment.CHEST], *ends, 0.0, 0.0, 0.0, 0.5))
     for limb in figure.LIMBS_M:
         if body.evidence[limb] != Evidence.GUESSED:
-            ends = (*poses[limb][:3], 0.035, *poses[limb + 1][:3], SOLID_BLUR)
-            shadows.append((0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, *ends, 0.0, 0.0, 0.0, 0.16))
+            joints = (*poses[limb][:3], 0.035, *poses[limb + 1][:3], SOLID_BLUR)
+            shadows.append((*ZERO, *NO_ROTATION, *joints, 0.0, 0.0, 0.0, 0.16))
     return shadows

@@ -12,6 +12,7 @@ from engine.display.renderer import Renderer
 from engine.display.view import View
 from engine.snapshot import Snapshot
 
+WORTHWHILE_SCALE = 0.75  # a picture is drawn smaller only if that saves about half of its pixels
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
@@ -52,7 +53,10 @@ class Screen:
 
     def _canvas_for(self, size: Size, quality: Quality) -> Canvas | None:
         """None where the court can be drawn straight into the window."""
-        scaled = (max(round(size[0] * quality.scale), 1), max(round(size[1] * quality.scale), 1))
+        scale = quality.most_rows / size[1]
+        scaled = (
+            (max(round(size[0] * scale), 1), round(size[1] * scale)) if scale < WORTHWHILE_SCALE else size
+        )
         if self._canvas and (self._canvas.size, self._canvas.samples) != (scaled, quality.samples):
             self._canvas.delete()
             self._canvas = None

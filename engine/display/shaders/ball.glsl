@@ -20,7 +20,8 @@ void main() {
     halo_px = shape.z * picture_px.y;
     albedo = vec4(to_linear(colour.rgb), radius_px);
     offset = corner.xy * (1.0 + (halo_px + 0.5) / radius_px);
-    gl_Position = clip_nearer(position + axes * vec3(offset * radius_px * pixel_m, 0.0), radius_px * pixel_m);
+    float drawn_m = radius_px * pixel_m;  // an enlarged ball comes forward, or the floor would cut it
+    gl_Position = clip_nearer(position + axes * vec3(offset * drawn_m, 0.0), 4.0 * drawn_m - 3.0 * outline_m);
 }
 #else
 void main() {

@@ -73,20 +73,20 @@ float stripe(float offset, float half_width, float blur) {
     return saturate((min(offset + 0.5 * blur, half_width) - max(offset - 0.5 * blur, -half_width)) / blur);
 }
 
+// The light from a small flat lamp that faces down.
 float lamp(vec3 towards, vec3 normal) {
-    float nearness = inversesqrt(dot(towards, towards) + 0.02);
-    float downward = max(towards.y, 0.0) * nearness;
-    return max(dot(towards, normal), 0.0) * downward * (nearness * nearness) * nearness;
+    float squared = dot(towards, towards) + 0.02;
+    return max(dot(towards, normal), 0.0) * towards.y / (squared * squared);
 }
 
-// The light on a plate: pools from six lamps, and less in the corners. `inset` is from its nearest edges.
-vec3 court_light(vec3 point, vec3 normal, vec2 inset) {
-    vec3 towards = (lamps.xyz - point) / lamps.w;
+// The light on a plate: pools from six lamps, and less in the corners. `towards` leads to the middle of the
+// lamps, and `inset` to the plate's nearest edges; both are in heights of the lamps.
+vec3 court_light(vec3 towards, vec3 normal, vec2 inset) {
     vec3 x = vec3(lamp_spacing.x, 0.0, 0.0), z = vec3(0.0, 0.0, lamp_spacing.z);
     float pools = lamp(towards - x - z, normal) + lamp(towards - x, normal) + lamp(towards - x + z, normal)
         + lamp(towards + x - z, normal) + lamp(towards + x, normal) + lamp(towards + x + z, normal);
-    pools /= 1.0 + 0.22 * pools;
-    vec2 closed = 1.0 - min(inset * (3.2 / lamps.w), 1.0);
+    pools /= 1.0 + 0.3 * pools;
+    vec2 closed = 1.0 - min(3.2 * inset, 1.0);
     vec2 open = 1.0 - 0.42 * closed * closed * closed;
     vec3 ambient = vec3(0.17, 0.205, 0.28) + vec3(0.24, 0.17, 0.08) * max(-normal.y, 0.0);  // the floor lights the ceiling
     return (ambient + vec3(0.62, 0.56, 0.45) * pools) * (open.x * open.y);

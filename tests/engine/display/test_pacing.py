@@ -1,0 +1,39 @@
+from engine.display.pacing import JUDGED_FRAMES, QUALITIES, Governor
+
+
+def levels(governor, costs_s, verdicts):
+    """The quality after each verdict, on a machine where each quality has this cost."""
+    seen = []
+    for _ in range(verdicts):
+        for _ in range(JUDGED_FRAMES):
+            governor.note(costs_s[QUALITIES.index(governor.quality)])
+        seen.append(QUALITIES.index(governor.quality))
+    return seen
+
+
+def test_a_slow_machine_settles_and_tries_again_ever_more_rarely():
+    seen = levels(Governor(0.014, level=0), (0.08, 0.04, 0.02, 0.01), verdicts=1200)
+    assert seen[:3] == [1, 2, 3]
+    assert set(seen[600:]) <= {2, 3}
+    assert seen[600:].count(2) <= 1
+
+
+def test_a_machine_with_time_to_spare_gets_the_best():
+    assert levels(Governor(0.014, level=1), (0.008, 0.004, 0.003, 0.003), verdicts=20)[-1] == 0
+
+
+def test_a_machine_that_just_copes_is_left_alone():
+    assert set(levels(Governor(0.014, level=1), (0.025, 0.011, 0.011, 0.011), verdicts=200)) == {1}
+
+
+def test_quality_comes_back_after_a_slow_spell_although_vsync_hides_the_slack():
+    governor = Governor(0.020, level=0)
+    assert levels(governor, (1.0,) * 4, verdicts=3)[-1] == 3
+    assert levels(governor, (1 / 60,) * 4, verdicts=40)[-1] == 0
+
+
+def test_single_slow_frames_change_nothing():
+    governor = Governor(0.014, level=0)
+    for frame in range(300):
+        governor.note(0.5 if frame % 10 == 0 else 0.005)
+    assert governor.quality == QUALITIES[0]

@@ -1,0 +1,112 @@
+"""Opening a window, or failing to, in a process of its own."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pygame
+import pytest
+
+from tests.conftest import ROOT
+
+pytestmark = [pytest.mark.display, pytest.mark.skipif(sys.platform != "linux", reason="uses Mesa and X")]
+
+SCRIPT = """
+import os, sys, time, pathlib, pygame
+from engine.display.window import *
+from engine.errors import UserError
+from tests.engine.display.scenes import *
+try:
+    exec(sys.argv[1])
+except UserError as error:
+    print(error)
+"""
+
+
+def run(code, prefix=(), status=0, **variables):
+    unset = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
+    environment = {name: value for name, value in os.environ.items() if name not in unset}
+    environment |= {"PYGAME_HIDE_SUPPORT_PROMPT": "1", **variables}
+    command = [*prefix, sys.executable, "-c", SCRIPT, code]
+    result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=60)
+    assert result.returncode == status, result.stderr
+    return result.stdout.strip()
+
+
+@pytest.mark.parametrize("variables", [{}, {"SDL_VIDEODRIVER": "dummy"}])
+def test_with_no_screen_a_window_is_refused_but_a_picture_is_saved(tmp_path, variables):
+    code = f"""
+with Window((321, 123), visible=False) as window:
+    window.draw(snapshot(court()), VIEW)
+    window.save(pathlib.Path({str(tmp_path / "court.png")!r}))
+print(has_screen())
+Window((320, 180))"""
+    screen, message = run(code, **variables).splitlines()
+    picture = pygame.image.load(tmp_path / "court.png")
+    floor = picture.get_at((160, 110))
+    assert screen == "False"
+    assert "no screen" in message and "--headless" in message
+    assert picture.size == (321, 123)
+    assert floor.r > floor.g > floor.b > 50
+
+
+def test_opengl_describes_itself():
+    assert ", OpenGL " in run("print(describe_opengl())")
+
+
+@pytest.mark.parametrize(
+    ("code", "variables"),
+    [
+        ("", {"MESA_GL_VERSION_OVERRIDE": "2.1", "LIBGL_ALWAYS_SOFTWARE": "1"}),
+        (
+            "",
+            {
+                "SDL_VIDEO_EGL_DRIVER": "missing.so",
+                "SDL_VIDEO_GL_DRIVER": "missing.so",
+                "__EGL_VENDOR_LIBRARY_FILENAMES": "",
+            },
+        ),
+        ("sys.modules['OpenGL'] = None;", {}),
+    ],
+    ids=["too old", "no driver", "no binding"],
+)
+def test_no_opengl_is_one_message_with_advice(code, variables):
+    message = run(code + "describe_opengl()", **variables)
+    assert "OpenGL 3.3 is not available" in message and "install Mesa" in message
+
+
+def test_an_impossible_size_is_refused():
+    assert "size 99999x10" in run("Window((99999, 10), visible=False)")
+
+
+def test_a_hidden_window_does_not_swallow_a_request_to_end():
+    code = "window = Window((16, 16), visible=False); os.kill(os.getpid(), 15); time.sleep(5)"
+    assert run(code, status=-signal.SIGTERM) == ""
+
+
+@pytest.mark.window
+@pytest.mark.skipif(
+    not (shutil.which("xvfb-run") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
+)
+def test_a_real_window_follows_a_resize_and_a_held_pointer_keeps_absolute_positions():
+    code = """
+import subprocess
+def after(done, *command):
+    subprocess.run(["xdotool", "search", "--name", "Backwall", *command], check=True, timeout=20)
+    for _ in range(600):
+        events = pygame.event.get()
+        window.draw(snapshot(court()), VIEW)
+        if done(events):
+            return True
+        window.show()
+with Window((320, 180)) as window:
+    print(has_screen(), after(lambda _: window.size == (400, 300), "windowsize", "%1", "400", "300"))
+    print(window.picture().size)
+    window.hold_pointer(True)
+    moved = lambda events: (123, 45) in [e.pos for e in events if e.type == pygame.MOUSEMOTION]
+    print(after(moved, "mousemove", "--window", "%1", "123", "45"), pygame.mouse.get_relative_mode())
+    window.hold_pointer(False)
+"""
+    assert run(code, prefix=("xvfb-run", "-a")).splitlines() == ["True True", "(400, 300)", "True False"]
