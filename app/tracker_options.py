@@ -11,6 +11,6 @@ Hemisphere = Annotated[
     str,
     Option(
         metavar="SIDE",
-        help="The side of the transmitter where the sensors start: forward, rear, left, right, upper or lower.",
+        help="The transmitter's side where the sensors start: forward, rear, left, right, upper or lower.",
     ),
 ]

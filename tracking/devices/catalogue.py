@@ -8,7 +8,7 @@ from tracking.devices.liberty import LIBERTY, PATRIOT
 
 DEVICES = {"flock": FLOCK, "fastrak": FASTRAK, "isotrak": ISOTRAK, "liberty": LIBERTY, "patriot": PATRIOT}
 
-# The Flock is first because it would take a Polhemus `P` for "change a value". A Patriot answers as a Liberty.
+# The Flock is first, as it would take a Polhemus `P` for "change a value". A Patriot answers as a Liberty.
 PROBING_ORDER = (FLOCK, FASTRAK, ISOTRAK, LIBERTY)
 
 

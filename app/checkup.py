@@ -1,0 +1,127 @@
+"""The checks of `backwall doctor`. None opens a serial port: that alone would reset a Flock."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import platformdirs
+
+from engine.errors import UserError
+from tracking.live.ports import serial_ports
+
+SLOW_TIMER_MS = 2
+USB_SERIAL = Path("/sys/bus/usb-serial/devices")
+NOT_USED_YET = "the game does not use it yet"
+
+
+class Finding(NamedTuple):
+    subject: str
+    state: Literal["ok", "absent", "problem"]  # the game runs without what is absent
+    detail: str
+    advice: str = ""
+
+
+def findings() -> Iterator[Finding]:
+    yield check_opengl()
+    ports = serial_ports()
+    if not ports:
+        advice = "plug in the tracker's USB adapter; or use the mouse, or `backwall emulate fastrak`"
+        yield Finding("serial ports", "absent", "none found", advice)
+    for port in ports:
+        yield check_port(port)
+        if timer := check_latency_timer(port):
+            yield timer
+    yield check_openxr()
+    yield check_sound()
+
+
+def check_opengl() -> Finding:
+    from engine.display.window import describe_opengl
+
+    try:
+        return Finding("OpenGL", "ok", describe_opengl())
+    except UserError as error:
+        return Finding("OpenGL", "problem", str(error), "until then, only --headless works")
+
+
+def check_port(port: str) -> Finding:
+    subject = f"serial port {port}"
+    if sys.platform != "win32":
+        path = Path(port)
+        if not path.exists():
+            return Finding(subject, "problem", "it does not exist", "plug it in, or correct BACKWALL_PORTS")
+        if not os.access(path, os.R_OK | os.W_OK):
+            advice = f"run `sudo usermod -aG {_group(path)} $USER`, then log in again"
+            return Finding(subject, "problem", "you have no permission to use it", advice)
+    return Finding(subject, "ok", "you may use it", f"`backwall track auto:{port}` looks for a tracker on it")
+
+
+def check_latency_timer(port: str, adapters: Path = USB_SERIAL) -> Finding | None:
+    """Only FTDI adapters have one, and only Linux shows it."""
+    subject, timer = f"latency timer of {port}", adapters / Path(port).resolve().name / "latency_timer"
+    try:
+        timer_ms = int(timer.read_text(encoding="ascii"))
+    except (OSError, ValueError):
+        return None
+    if timer_ms <= SLOW_TIMER_MS:
+        return Finding(subject, "ok", f"{timer_ms} ms")
+    advice = f"Backwall asks for 1 ms when it opens the port; if it stays, run `echo 1 | sudo tee {timer}`"
+    return Finding(subject, "problem", f"the adapter holds bytes for up to {timer_ms} ms", advice)
+
+
+def check_openxr() -> Finding:
+    manifest = next((path for path in _openxr_manifests() if path.is_file()), None)
+    if manifest is None:
+        advice = f"a headset needs one, such as SteamVR or Monado; {NOT_USED_YET}"
+        return Finding("OpenXR", "absent", "no runtime is active", advice)
+    try:
+        runtime = json.loads(manifest.read_bytes())["runtime"]
+        name = runtime.get("name") or runtime["library_path"]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return Finding("OpenXR", "problem", f"{manifest} names no runtime", "make a runtime active again")
+    return Finding("OpenXR", "ok", f"{name}, from {manifest}; {NOT_USED_YET}")
+
+
+def check_sound() -> Finding:
+    import pygame
+    from pygame._sdl2.audio import get_audio_device_names
+
+    try:
+        pygame.mixer.init()
+        names = get_audio_device_names(False) if pygame.mixer.get_driver() != "dummy" else []
+    except pygame.error:
+        names = []
+    finally:
+        pygame.mixer.quit()
+    if not names:
+        return Finding(
+            "sound", "absent", "no audio output", f"connect speakers or headphones; {NOT_USED_YET}"
+        )
+    return Finding("sound", "ok", f"{', '.join(names)}; {NOT_USED_YET}")
+
+
+def _group(path: Path) -> str:
+    try:
+        return path.group()
+    except KeyError:
+        return str(path.stat().st_gid)
+
+
+def _openxr_manifests() -> Iterator[Path]:
+    """Where the OpenXR loader looks, in its order."""
+    if override := os.environ.get("XR_RUNTIME_JSON"):
+        yield Path(override)
+    elif sys.platform == "win32":
+        import winreg
+
+        try:
+            with winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, r"SOFTWARE\Khronos\OpenXR\1") as key:
+                yield Path(winreg.QueryValueEx(key, "ActiveRuntime")[0])
+        except OSError:
+            return
+    else:
+        for folder in (*platformdirs.PlatformDirs().iter_config_paths(), Path("/etc")):
+            yield from sorted(folder.glob("openxr/1/active_runtime*.json"))

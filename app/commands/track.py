@@ -1,0 +1,68 @@
+"""`backwall track`: watch a tracker, and save what it sends."""
+
+import json
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from app.log_options import Axes, Columns, Device, Rate, TimeUnit, Units
+from app.options import Force, Json, PlayerName, Seconds, Sensors
+from app.tracker_options import Baud, Hemisphere
+
+
+def track(
+    tracker: Annotated[str, Argument(help="auto, DEVICE:PORT, vrpn:NAME@HOST[:PORT] or log:FILE.")],
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write every sample as a pose table; - is standard output.")
+    ] = None,
+    seconds: Seconds = None,
+    sensors: Sensors = None,
+    baud: Baud = None,
+    hemisphere: Hemisphere = "forward",
+    taped: Annotated[
+        bool, Option("--taped", help="The first two sensors are taped together: show where metal distorts.")
+    ] = False,
+    axes: Axes = None,
+    units: Units = None,
+    time_unit: TimeUnit = None,
+    rate: Rate = None,
+    columns: Columns = None,
+    device: Device = None,
+    player: PlayerName = None,
+    as_json: Json = False,
+    force: Force = False,
+) -> None:
+    """Show each sensor's pose, rate, noise and errors, live."""
+    from engine.errors import UserError
+    from engine.files import check_writable
+    from tracking.live.tracker import LiveTracker
+
+    if out and out != Path("-"):
+        check_writable(out, force)
+    kind, _, place = tracker.partition(":")
+    with ExitStack() as stack:
+        live = None
+        if kind.lower() != "log":  # first, so that the device starts up while the rest is imported
+            live = stack.enter_context(LiveTracker(tracker, baud=baud, axes=axes, hemisphere=hemisphere))
+        from app.track_session import LogFeed, Session
+        from tracking.roles import parse_roles
+
+        wanted = parse_roles(sensors) if sensors is not None else None
+        if live:
+            session = Session(live, wanted, taped)
+        else:
+            from tracking.logs.read import LogOptions, read_log
+            from tracking.player import load_player
+
+            if not place:
+                raise UserError("log: needs a file, as in log:swing.csv")
+            path = Path(place).expanduser()
+            log = read_log(
+                path, LogOptions(units, axes, time_unit, rate, columns, device), load_player(player)
+            )
+            session = Session(LogFeed(path, log, paced=not (out or as_json)), wanted, taped)
+        session.run(seconds, out)
+    if as_json:
+        print(json.dumps(session.summary()))

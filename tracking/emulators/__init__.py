@@ -1,0 +1,1 @@
+"""Virtual trackers that speak the real protocols on a pseudo-terminal."""
