@@ -4,14 +4,17 @@ import ctypes
 import locale
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import pygame
 
 from engine.display.overlay import Size
 from engine.errors import UserError
 
+HINTS = {
+    "SDL_WINDOWS_DPI_SCALING": "1",
+    "SDL_NO_SIGNAL_HANDLERS": "1",  # SDL would turn a request to end into an event that may never be read
+}
+SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
 ADVICE = (
     "install Mesa (on Debian or Ubuntu: sudo apt install libgl1 libegl1 libgl1-mesa-dri)"
@@ -25,19 +28,18 @@ def no_opengl(cause: object) -> UserError:
 
 
 def has_screen() -> bool:
-    """Whether a window would be seen. A DISPLAY that nothing answers is no screen."""
-    if pygame.display.get_init():
-        return pygame.display.get_driver() not in UNSEEN_DRIVERS
-    if sys.platform == "linux" and not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))):
-        return False
-    try:
-        os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # counts only before the first start
-        pygame.display.init()
-        return has_screen()
-    except pygame.error:
-        return False
-    finally:
-        pygame.display.quit()
+    """Whether a window would be seen. A DISPLAY that nothing answers is no screen.
+
+    A screen stays connected, since an X server may restart when its last client leaves.
+    """
+    if not pygame.display.get_init():
+        if sys.platform == "linux" and not any(map(os.getenv, SCREEN_VARIABLES)):
+            return False
+        try:
+            _start_video()
+        except pygame.error:
+            return False
+    return pygame.display.get_driver() not in UNSEEN_DRIVERS
 
 
 def open_window(size: Size, visible: bool) -> pygame.Window:
@@ -46,11 +48,9 @@ def open_window(size: Size, visible: bool) -> pygame.Window:
     if visible and not screen and os.getenv("SDL_VIDEODRIVER") != "offscreen":
         raise UserError("cannot open a window: there is no screen; run this on a desktop, or add --headless")
     try:
-        with (
-            _hint("SDL_VIDEODRIVER", "offscreen" if not screen and sys.platform == "linux" else None),
-            _hint("SDL_NO_SIGNAL_HANDLERS", None if visible else "1"),  # no one would read its QUIT event
-        ):
-            pygame.display.init()
+        if not screen:
+            pygame.display.quit()
+            _start_video(SDL_VIDEODRIVER="offscreen" if sys.platform == "linux" else "")
         for attribute, value in (
             (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
             (pygame.GL_CONTEXT_MINOR_VERSION, 3),
@@ -68,18 +68,17 @@ def open_window(size: Size, visible: bool) -> pygame.Window:
     return window
 
 
-@contextmanager
-def _hint(name: str, value: str | None) -> Iterator[None]:
-    """pygame passes SDL's hints through the environment only, which is then put back as it was."""
-    before = os.environ.get(name)
-    if value is not None:
-        os.environ[name] = value
+def _start_video(**hints: str) -> None:
+    """SDL's hints go through the environment, which is then put back as it was."""
+    hints |= HINTS
+    before = {name: os.environ[name] for name in hints if name in os.environ}
+    os.environ.update(hints)
     try:
-        yield
+        pygame.display.init()
     finally:
-        os.environ.pop(name, None)
-        if before is not None:
-            os.environ[name] = before
+        for name in hints:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _name(window: pygame.Window) -> None:
