@@ -8,6 +8,7 @@ import numpy as np
 import pygame
 from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_1_5, GL_3_1  # the same calls, without the costly handling of arrays
 
 from engine.display.mesh import Mesh
 from engine.display.overlay import Size
@@ -66,7 +67,7 @@ class Buffer:
     def fill(self, values: ArrayLike, dtype: type[np.generic] = np.float32) -> None:
         data = np.asarray(values, dtype).tobytes()
         self.bind()
-        GL.glBufferData(self._target, len(data), data, GL.GL_DYNAMIC_DRAW)
+        GL_1_5.glBufferData(self._target, len(data), data, GL.GL_DYNAMIC_DRAW)
 
     def delete(self) -> None:
         GL.glDeleteBuffers(1, [self.name])
@@ -99,7 +100,7 @@ class Batch:
     def draw(self, program: int) -> None:
         GL.glUseProgram(program)
         GL.glBindVertexArray(self._array)
-        GL.glDrawElementsInstanced(GL.GL_TRIANGLES, self._indices, GL.GL_UNSIGNED_SHORT, None, self.count)
+        GL_3_1.glDrawElementsInstanced(GL.GL_TRIANGLES, self._indices, GL.GL_UNSIGNED_SHORT, None, self.count)
 
     def delete(self) -> None:
         GL.glDeleteVertexArrays(1, [self._array])

@@ -85,11 +85,11 @@ vec3 court_light(vec3 towards, vec3 normal, vec2 inset) {
     vec3 x = vec3(lamp_spacing.x, 0.0, 0.0), z = vec3(0.0, 0.0, lamp_spacing.z);
     float pools = lamp(towards - x - z, normal) + lamp(towards - x, normal) + lamp(towards - x + z, normal)
         + lamp(towards + x - z, normal) + lamp(towards + x, normal) + lamp(towards + x + z, normal);
-    pools /= 1.0 + 0.3 * pools;
+    pools = max(pools, 0.0) / (1.0 + 0.3 * abs(pools));
     vec2 closed = 1.0 - min(3.2 * inset, 1.0);
     vec2 open = 1.0 - 0.42 * closed * closed * closed;
-    vec3 ambient = vec3(0.17, 0.205, 0.28) + vec3(0.24, 0.17, 0.08) * max(-normal.y, 0.0);  // the floor lights the ceiling
-    return (ambient + vec3(0.62, 0.56, 0.45) * pools) * (open.x * open.y);
+    vec3 off_the_floor = vec3(0.24, 0.17, 0.08) * max(-normal.y, 0.0);
+    return (vec3(0.17, 0.205, 0.28) + off_the_floor + vec3(0.62, 0.56, 0.45) * pools) * (open.x * open.y);
 }
 
 // The light on anything that moves: from above and behind the player, bounced off the floor, and a rim.

@@ -27,7 +27,8 @@ void main() {
 void main() {
     vec2 blur = fwidth(offset) + 1e-6;
     float cover = stripe(offset.x, halves.x, blur.x) * stripe(offset.y, halves.y, blur.y);
-    vec3 light = court_light((lamps.xyz - point) / lamps.w, normal.xyz, max(halves.zw - abs(local), 0.0) / lamps.w);
+    vec2 inset = max(halves.zw - abs(local), 0.0);
+    vec3 light = court_light((lamps.xyz - point) / lamps.w, normal.xyz, inset / lamps.w);
     pixel = vec4(to_srgb(albedo.rgb * mix(light, vec3(1.0), normal.w)), cover * albedo.a);
 }
 #endif

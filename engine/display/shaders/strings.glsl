@@ -15,7 +15,8 @@ const float SPACING_M = 0.021, THICKNESS = 0.13;  // as a part of the spacing
 // The exact share of a pixel that strings cover, from the integral of their pattern.
 vec2 covered(vec2 at, vec2 blur) {
     vec2 high = at + 0.5 * blur, low = at - 0.5 * blur;
-    return ((floor(high) - floor(low)) * THICKNESS + min(fract(high), THICKNESS) - min(fract(low), THICKNESS)) / blur;
+    vec2 whole = (floor(high) - floor(low)) * THICKNESS;
+    return (whole + min(fract(high), THICKNESS) - min(fract(low), THICKNESS)) / blur;
 }
 
 void main() {

@@ -19,10 +19,11 @@ void main() {
     float radius_m = corner.x < 0.0 ? shape.w : extra.w;
 #ifdef EDGE
     float radius_px = max(0.8, picture_px.y / 900.0);
-    ink = dot(eye - position, up_of(rotation)) > 0.0 ? vec4(colour.rgb * 0.42, colour.a) : vec4(0.62, 0.75, 0.92, 0.10);
+    bool in_front = dot(eye - position, up_of(rotation)) > 0.0;
+    ink = in_front ? vec4(colour.rgb * 0.3, colour.a) : vec4(0.62, 0.75, 0.92, 0.10);
 #else
     float radius_px = radius_m * length(vec2(1.0 / (pixel_rad * here.w), 0.007 * picture_px.y / colour.a));
-    ink = vec4(colour.rgb, 0.5 * radius_m / colour.a);
+    ink = vec4(mix(colour.rgb, vec3(1.0), 0.22), 0.6 * radius_m / colour.a);
 #endif
     offset_px = vec2(corner.y * (radius_px + 0.5), radius_px + 0.5);
     here.xy += vec2(-along.y, along.x) * offset_px.x * 2.0 / picture_px * here.w;
