@@ -14,7 +14,7 @@ from engine.properties import Rotation, about, as_tables, check_rotation, checke
 from engine.snapshot import RACQUET_SHAFT_M
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import NO_ROTATION, from_heading, normalised, rotate
-from engine.spatial.vector import RIGHT, Vector, add_scaled, scale
+from engine.spatial.vector import RIGHT, Vector, add_scaled, clamp, scale
 
 VERSION = 1
 
@@ -32,6 +32,9 @@ STANDARD_MOUNTS_M: dict[Role, Vector] = {
     "head": EYES_M,
     "offhand": (-0.06, 0.025, 0.0),
 }
+
+HEIGHT_RANGE_M = (0.8, 2.5)
+BONE_RANGE_M = (0.1, 0.6)
 
 PROFILE_NAME = re.compile(r"\w[\w' -]{0,39}")  # what every system accepts in the name of a file
 
@@ -62,9 +65,9 @@ class Player(msgspec.Struct, frozen=True):
 
     version: int = VERSION
     hand: Annotated[Literal["right", "left"], about("the hand that holds the racquet")] = "right"
-    height_m: Annotated[float, quantity("m", 0.8, 2.5, "standing height")] | None = None
-    upper_arm_m: Annotated[float, quantity("m", 0.1, 0.6, "shoulder centre to elbow centre")] | None = None
-    forearm_m: Annotated[float, quantity("m", 0.1, 0.6, "elbow centre to wrist centre")] | None = None
+    height_m: Annotated[float, quantity("m", *HEIGHT_RANGE_M, "standing height")] | None = None
+    upper_arm_m: Annotated[float, quantity("m", *BONE_RANGE_M, "shoulder to elbow centre")] | None = None
+    forearm_m: Annotated[float, quantity("m", *BONE_RANGE_M, "elbow to wrist centre")] | None = None
     shoulder_m: Annotated[Offset, about("the mean shoulder centre, in the chest's frame")] | None = None
     grip_deg: Annotated[float, quantity("degrees", -30, 120, "from the fingers towards the thumb")] = 45.0
     mounts: Mounts = Mounts()
@@ -83,7 +86,7 @@ class Player(msgspec.Struct, frozen=True):
             return self.height_m / HEIGHT_M
         bones = [(self.upper_arm_m, UPPER_ARM_M), (self.forearm_m, FOREARM_M)]
         ratios = [given / standard for given, standard in bones if given]
-        return sum(ratios) / len(ratios) if ratios else 1.0
+        return clamp(HEIGHT_M * sum(ratios) / len(ratios), *HEIGHT_RANGE_M) / HEIGHT_M if ratios else 1.0
 
     @property
     def upper_arm_length_m(self) -> float:
@@ -118,7 +121,7 @@ class Player(msgspec.Struct, frozen=True):
         """The same player, with every value stated."""
         return msgspec.structs.replace(
             self,
-            height_m=self.height_m or min(max(HEIGHT_M * self.size, 0.8), 2.5),
+            height_m=self.height_m or clamp(HEIGHT_M * self.size, *HEIGHT_RANGE_M),
             upper_arm_m=self.upper_arm_length_m,
             forearm_m=self.forearm_length_m,
             shoulder_m=self.shoulder_centre_m,
