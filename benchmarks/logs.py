@@ -112,7 +112,7 @@ def measure_opening(name, path):
             recording.snapshot(tick)
             seeks_s.append(time.perf_counter() - start_s)
         print(
-            f"  seeks in {statistics.median(seeks_s) * 1e3:.1f} ms (median), {max(seeks_s) * 1e3:.1f} at worst"
+            f"  seeks in {statistics.median(seeks_s) * 1e3:.1f} ms (median), {max(seeks_s) * 1e3:.1f} at most"
         )
 
 

@@ -1,13 +1,18 @@
 import csv
 import io
+import json
 
 import numpy as np
 import pytest
+from mcap.reader import make_reader
 from scipy.spatial.transform import Rotation
 
 from tracking.recording.reader import Recording
 
-POSE_TABLE = "time,sensor,x,y,z,qx,qy,qz,qw\n-2.5,hand,0.1,0.2,0.3,0.0,0.6,0.0,0.8\n-3.0,2,1.0,2.0,3.0,0.0,0.0,0.0,1.0\n"
+POSE_TABLE = """time,sensor,x,y,z,qx,qy,qz,qw
+-2.5,hand,0.1,0.2,0.3,0.0,0.6,0.0,0.8
+-3.0,2,1.0,2.0,3.0,0.0,0.0,0.0,1.0
+"""
 
 
 def converted(backwall, *arguments):
@@ -23,6 +28,24 @@ def test_a_pose_table_comes_back_from_a_recording_unchanged(backwall, tmp_path):
     assert (tmp_path / "out.csv").read_text() == POSE_TABLE
     with Recording(tmp_path / "log.mcap") as recording:
         assert (recording.setup, recording.tick_count, len(recording.samples())) == (None, 0, 2)
+
+
+def test_a_converted_log_can_be_viewed_and_a_torn_row_is_told_of(backwall, tmp_path):
+    rows = "".join(
+        f"{1e9 + n / 100},{sensor},{n},0,0,0,0,0,1\n" for n in range(5000) for sensor in ("1", "head")
+    )
+    (tmp_path / "in.csv").write_text(POSE_TABLE.splitlines(keepends=True)[0] + rows + "1000000050.0,1,50")
+    assert backwall("convert", "in.csv", "log.mcap").stderr.startswith(
+        "in.csv line 10002: the last row is cut"
+    )
+    with (tmp_path / "log.mcap").open("rb") as file:
+        views = [
+            json.loads(message.data) for _, _, message in make_reader(file).iter_messages(topics=["/tf"])
+        ]
+    assert 1000 <= len(views) <= 1002
+    assert [frame["child_frame_id"] for frame in views[200]["transforms"]] == ["sensor/1", "sensor/head"]
+    assert views[200]["transforms"][1]["translation"] == {"x": 1000, "y": 0, "z": 0}
+    assert views[200]["transforms"][1]["timestamp"] == {"sec": 10, "nsec": 0}
 
 
 def test_nothing_is_overwritten_unasked_or_by_a_failure(backwall, tmp_path):

@@ -16,6 +16,8 @@ from engine.spatial.rotation import NO_ROTATION
 from tracking.logs import rotations
 from tracking.logs.rows import MAX_LINE_CHARACTERS, RowFormat, read_rows
 
+log = logging.getLogger(__name__)
+
 MAX_JOINTS = 2000  # a body with fingers and a face has about 200
 MAX_DEPTH = 100
 MAX_VALUE = 1e9  # beyond any length or angle, and far from overflowing
@@ -78,7 +80,7 @@ def read_motion(path: Path, file: TextIO) -> Motion:
             )
     values = np.concatenate([block.values for block in blocks]).T
     if values.shape[1] != frames:
-        logging.warning("%s promises %d frames, and has %d", path, frames, values.shape[1])
+        log.warning("%s promises %d frames, and has %d", path, frames, values.shape[1])
     return Motion(joints, values, frame_s)
 
 

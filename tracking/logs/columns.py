@@ -32,7 +32,8 @@ UNIT_SPELLINGS = {
 SPELLINGS = {  # of a name's words run together, once its sensor and its unit are taken out
     "time": r"t|(date|host|elapsed|unix)?time(stamp)?|stamp|elapsed",
     "frame": r"frame(no|num|number|count|id|index)?",
-    "sensor": r"(sensor|station|receiver|bird)(no|num|number|id|name)?|role|id",
+    "sensor": r"(sensor|station|receiver|bird)(no|num|number|id|name)?|role",
+    "id": r"id",  # the sensor, unless another column is
     "buttons": r"buttons?",
     "azimuth": r"(euler|angle)?(a|az|azim?|azimuth|yaw)",
     "elevation": r"(euler|angle)?(e|el|elev?|elevation|pitch)",
@@ -45,7 +46,7 @@ OF_SENSOR = r"s|sensor|station|receiver|bird"
 
 
 class Column(NamedTuple):
-    index: int
+    place: int  # in the row, from 0
     name: str  # as written
     unit: str | None
 
@@ -86,10 +87,13 @@ def layout_of(names: Sequence[str]) -> Layout:
         field, sensor, unit = _meaning(name)
         if field is not None:
             _place(named.setdefault(sensor, {}), field, Column(index, name, unit))
+    for fields in named.values():
+        if column := fields.pop("id", None):
+            fields.setdefault("sensor", column)
     shared = {field: column for field, column in named.get(None, {}).items() if field in SHARED}
     layout = {
         sensor: {**shared, **_resolved(fields)}
-        for sensor, fields in named.items()
+        for sensor, fields in sorted(named.items(), key=lambda item: SENSOR_CODES[item[0] or "0"])
         if any(field not in SHARED for field in fields)
     }
     if not layout:
@@ -125,7 +129,8 @@ def _meaning(name: str) -> tuple[str | None, str | None, str | None]:
             words = [*(before[:-1] if prefixed else before), *words[index + 1 :]] if sensor else []
             break
     if words and (suffix := unit_named(words[-1])):
-        unit, words = suffix, words[:-1] or (["time"] if suffix.endswith("s") else [])
+        is_time = suffix.endswith("s") and words != ["s"]  # `millis` is a time, but `s` may be a sensor
+        unit, words = suffix, words[:-1] or (["time"] if is_time else [])
     return _field("".join(words)), sensor, unit
 
 

@@ -1,5 +1,6 @@
 """How to read one text log: what its opening says, completed by the options, or refused if in doubt."""
 
+import contextlib
 import logging
 import math
 from collections.abc import Sequence
@@ -15,15 +16,18 @@ from tracking.logs.columns import (
     EULER,
     POSITION,
     QUATERNION,
+    SHARED,
     SKIPPED,
     Fields,
     Layout,
     layout_of,
     split_option,
 )
-from tracking.logs.opening import NUMBER, Opening, is_clock
+from tracking.logs.opening import Opening, is_clock
 from tracking.logs.options import UNITS_PER_METRE, UNITS_PER_SECOND, LogOptions
-from tracking.logs.rows import RowFormat, split
+from tracking.logs.rows import RowFormat, number, split
+
+log = logging.getLogger(__name__)
 
 UNITS_PER_RADIAN = {"rad": 1.0, "deg": 180 / math.pi}
 SIZES = UNITS_PER_METRE | UNITS_PER_SECOND | UNITS_PER_RADIAN
@@ -39,9 +43,10 @@ class Dialect:
     tracker_axes: bool
     rate_hz: float | None  # if so, times come from counting
 
-    @staticmethod
-    def per_si_unit(fields: Fields, parts: Sequence[str]) -> Floats:
-        return np.array([[SIZES[str(fields[part].unit)]] for part in parts])
+
+def in_si_units(values: Floats, fields: Fields, parts: Sequence[str]) -> Floats:
+    """Some of a sensor's columns, by part and row, in metres, seconds or radians."""
+    return np.array([values[:, fields[part].place] / SIZES[str(fields[part].unit)] for part in parts])
 
 
 def dialect_of(path: Path, opening: Opening, options: LogOptions) -> Dialect:
@@ -54,8 +59,26 @@ def dialect_of(path: Path, opening: Opening, options: LogOptions) -> Dialect:
             "A raw serial capture needs only --device"
         )
     layout = _layout(path, names, options)
-    row_format = _row_format(path, opening, names, layout, options)
     is_pose_table = options.columns is None and _is_pose_table(layout)
+    for fields in layout.values():
+        fields.pop("time" if options.rate else "frame", None)
+    if options.columns and "r11" in names and len(opening.cells) == 4 and len(names) in (12, 16):
+        lines_per_row, row_format = len(names) // 4, _matrix_line_format(path, opening)
+    else:
+        lines_per_row, row_format = 1, _row_format(path, opening, names, layout, options)
+    _settle_units(path, opening, layout, row_format.clocks, is_pose_table, options)
+    return Dialect(layout, row_format, lines_per_row, options.axes == "tracker", options.rate)
+
+
+def _settle_units(
+    path: Path,
+    opening: Opening,
+    layout: Layout,
+    clocks: Sequence[int],
+    is_pose_table: bool,
+    options: LogOptions,
+) -> None:
+    """Gives every column its unit, or asks in one message for all that is still unsaid."""
     units = options.units or ("m" if is_pose_table else None)
     time_unit = options.time_unit or ("s" if is_pose_table or _could_be_seconds(opening, layout) else None)
     wanted = {}
@@ -68,13 +91,11 @@ def dialect_of(path: Path, opening: Opening, options: LogOptions) -> Dialect:
             _settle_unit(path, fields, EULER, UNITS_PER_RADIAN, "deg", None)
         if "time" not in fields and not options.rate:
             wanted["when its samples were taken"] = "--rate HZ"
-        timed = "time" in fields and fields["time"].index not in row_format.clocks
+        timed = "time" in fields and fields["time"].place not in clocks
         if timed and not _settle_unit(path, fields, ["time"], UNITS_PER_SECOND, time_unit, options.time_unit):
             wanted["its unit of time"] = "--time-unit s|ms"
     if wanted:
         raise UserError(f"{path} does not say {', or '.join(wanted)}; give {' '.join(wanted.values())}")
-    lines_per_row = len(names) // len(row_format.names) or 1
-    return Dialect(layout, row_format, lines_per_row, options.axes == "tracker", options.rate)
 
 
 def _layout(path: Path, names: list[str], options: LogOptions) -> Layout:
@@ -84,18 +105,22 @@ def _layout(path: Path, names: list[str], options: LogOptions) -> Layout:
         if options.columns is not None:
             raise UserError(f"--columns for {path}: {error}") from None
         raise UserError(f"{path}: in the header, {error}; rename the columns, or {COLUMNS_WAY_OUT}") from None
-    used = {column.index for fields in layout.values() for column in fields.values()}
+    used = {column.place for fields in layout.values() for column in fields.values()}
     unused = [name for index, name in enumerate(names) if index not in used and name.lower() not in SKIPPED]
     if unused and options.columns is not None:
         raise UserError(
             f"--columns for {path}: there is no use for {unused[0]!r}; write - to skip it, or choose from "
-            "time, frame, sensor, x, y, z, qx, qy, qz, qw, azimuth, elevation, roll, r11 to r33, matrix, buttons"
+            f"{', '.join((*SHARED, *POSITION, *QUATERNION, *EULER))}, r11 to r33, matrix"
         )
     if unused:
-        logging.warning("%s: these columns are not read: %s", path, ascii(unused[:30])[1:-1])
-    for fields in layout.values():
-        fields.pop("time" if options.rate else "frame", None)
+        log.warning("%s: these columns are not read: %s", path, ", ".join(map(repr, unused[:30])))
     return layout
+
+
+def _matrix_line_format(path: Path, opening: Opening) -> RowFormat:
+    """A matrix that is printed a row to a line."""
+    names = ["the first value", "the second value", "the third value", "the fourth value"]
+    return RowFormat(path, names, range(4), delimiter=opening.delimiter, decimal_comma=opening.decimal_comma)
 
 
 def _row_format(
@@ -103,27 +128,17 @@ def _row_format(
 ) -> RowFormat:
     cells = opening.cells
     filled = max((index + 1 for index, cell in enumerate(cells) if cell), default=0)
-    if options.columns is not None and 0 < filled < len(names) == 4 * filled and "r11" in names:
-        return RowFormat(
-            path,
-            [f"value {n + 1}" for n in range(filled)],
-            range(filled),
-            (),
-            (),
-            opening.delimiter,
-            opening.decimal_comma,
-        )
     names = names[: max(len(cells), *(index + 1 for index, name in enumerate(names) if name))]
     if not filled <= len(names) <= len(cells):
         raise UserError(
             f"{path} line {opening.first_line} has {len(cells)} values, but "
             f"{'the header' if options.columns is None else '--columns'} names {len(names)}; make them agree"
         )
-    used = {column.index: field for fields in layout.values() for field, column in fields.items()}
+    used = {column.place: field for fields in layout.values() for field, column in fields.items()}
     sensors = [index for index, field in used.items() if field == "sensor"]
     clocks = [index for index, field in used.items() if field == "time" and is_clock(cells[index])]
     quaternions = (
-        [fields[part].index for part in QUATERNION] for fields in layout.values() if "qw" in fields
+        [fields[part].place for part in QUATERNION] for fields in layout.values() if "qw" in fields
     )
     return RowFormat(
         path,
@@ -140,22 +155,22 @@ def _row_format(
 
 def _is_pose_table(layout: Layout) -> bool:
     """Our own names, in any order and letter case, with no unit but ours."""
-    columns = layout.get(None, {}).values()
-    names = {
-        column.name.lower().split("(")[0].strip() for column in columns if column.unit in (None, "m", "s")
-    }
-    return names >= set(pose_table.COLUMNS) - ({"time"} - layout.get(None, {}).keys())
+    fields = layout.get(None, {})
+    spelt = {field: column.name.lower().partition("(")[0].strip() for field, column in fields.items()}
+    return all(
+        spelt.get(name) == name and fields[name].unit in (None, "m", "s") for name in pose_table.COLUMNS
+    )
 
 
 def _could_be_seconds(opening: Opening, layout: Layout) -> bool:
     """Whether the first rows' times run at a pace that only seconds would explain."""
-    column = next((fields["time"].index for fields in layout.values() if "time" in fields), 0)
-    rows = (split(line, opening.delimiter) for line in opening.lines)
-    cells = [row[column] for row in rows if column < len(row) and NUMBER.fullmatch(row[column])]
-    times = np.unique(
-        [float(cell.replace(",", ".").rstrip(":").replace("\N{MINUS SIGN}", "-")) for cell in cells]
-    )
-    return len(times) < 2 or bool(np.ptp(times) / (len(times) - 1) < SLOWEST_STEP_S)
+    column = next((fields["time"].place for fields in layout.values() if "time" in fields), 0)
+    times = set()
+    for line in opening.lines:
+        with contextlib.suppress(ValueError, IndexError):  # what is wrong with that line is told later
+            times.add(number(split(line, opening.delimiter)[column].replace(",", ".")))
+    times = set(filter(math.isfinite, times))
+    return len(times) < 2 or (max(times) - min(times)) / (len(times) - 1) < SLOWEST_STEP_S
 
 
 def _settle_unit(

@@ -24,6 +24,8 @@ from tracking.logs.options import UNITS_PER_METRE, LogOptions
 from tracking.player import Player
 from tracking.table import ROW, SENSOR_CODES, Table
 
+log = logging.getLogger(__name__)
+
 ARM_M = (0.32, 0.78)  # shoulder to wrist, child to giant: too narrow a range for two units to fit it
 MIN_BEND_RAD = math.radians(20)  # a straighter elbow does not show which way it bends
 Z_UP_TO_Y_UP = rotation.from_turn((-math.pi / 2, 0.0, 0.0))
@@ -172,7 +174,7 @@ def _units_per_metre(path: Path, arm: Arm, options: LogOptions, player: Player) 
     for size in UNITS_PER_METRE.values():
         if ARM_M[0] <= length / size <= ARM_M[1]:
             return size
-    logging.warning(
+    log.warning(
         "%s: an arm of %g is not in m, cm, mm or in, so the skeleton is scaled to the player's; "
         "--units overrides that",
         path,

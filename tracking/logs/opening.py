@@ -7,9 +7,10 @@ from typing import NamedTuple, TextIO
 
 from engine.errors import UserError
 from tracking.logs.columns import is_header, unit_named
-from tracking.logs.rows import CLOCK, MAX_LINE_CHARACTERS, NOT_A_ROW, split
+from tracking.logs.rows import CLOCK, COMMENT, MAX_LINE_CHARACTERS, NOT_A_ROW, split
 
 MAX_OPENING_LINES = 1000  # of titles, comments and settings before the first row
+HEADER_REACH = 30  # lines between the header and the first thing that looks like a row
 DELIMITERS = ("\t", ";", "|", ",", None)  # where two fit equally well, the first is taken
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?:?|nan", re.IGNORECASE)
 MIN_NUMBERS = 3  # a position
@@ -36,15 +37,10 @@ def read_opening(path: Path, file: TextIO) -> Opening:
             f"{path} is not lines of UTF-8 text. Save it again as that, or as CSV; "
             "if it is a raw serial capture, name the tracker with --device"
         )
-    rows = (index for index, line in enumerate(lines) if _is_numbers(line))
-    first = next(rows, len(lines))
-    headers = [
-        (index, names) for index in range(min(first + 20, len(lines))) if (names := _names(lines[index]))
-    ]
-    header, names = "", []
-    if headers:  # a title may look like a row, and a comment like a header
-        before = [found for found in headers if found[0] < first]
-        at, names = before[-1] if before else headers[0]
+    first = next((index for index, line in enumerate(lines) if _is_numbers(line)), len(lines))
+    header, names = "", list[str]()
+    if found := _find_header(lines, first):
+        at, names = found
         header = lines[at].strip()
         first, names = _after_header(lines, at + 1, names)
     if first == len(lines):
@@ -77,11 +73,24 @@ def _is_numbers(line: str) -> bool:
     )
 
 
+def _find_header(lines: list[str], row: int) -> tuple[int, list[str]] | None:
+    """A title may look like a row and a comment like a header, so the header is the one that fits best."""
+    row = row if row < len(lines) else 0
+    widths = {len(split(line, mark)) for line in lines[row : row + 1] for mark in DELIMITERS}
+    nearby = list(enumerate(lines))[max(row - HEADER_REACH, 0) : row + HEADER_REACH]
+    headers = [(index, names) for index, line in nearby if (names := _names(line))]
+    return min(
+        headers,
+        key=lambda found: (found[0] > row, len(found[1]) not in widths, abs(found[0] - row)),
+        default=None,
+    )
+
+
 def _names(line: str) -> list[str] | None:
     """The names on a line that is a header, which may be written as a comment."""
     if _is_numbers(line):
         return None
-    line = re.sub(r"^\s*(#+|%+|//) *(columns:)?", "", line, flags=re.IGNORECASE)
+    line = re.sub(rf"^\s*({COMMENT})+ *([Cc]olumns:)?", "", line)
     for mark in DELIMITERS:
         names = split(line if mark else re.sub(r"(?<=\S) (?=[(\[])", "", line), mark)
         if is_header(names):

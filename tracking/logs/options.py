@@ -29,10 +29,10 @@ class LogOptions:
                 f"--rate is {self.rate:g}, but must be from {MIN_RATE_HZ:g} to {MAX_RATE_HZ:g} Hz"
             )
 
-    def refuse_all_but(self, *allowed: str, because: str) -> None:
-        """An option that would change nothing is a misunderstanding, so is not passed over in silence."""
+    def agree_with(self, known: "LogOptions", because: str) -> None:
+        """Refuses an option that would be ignored, unless it only repeats what is known anyway."""
         for name, value in vars(self).items():
-            if value is not None and name not in allowed:
+            if value not in (None, getattr(known, name)):
                 raise UserError(f"{because}; leave out {_flag(name)}")
 
     def _choose(self, name: str, choices: Collection[str]) -> None:

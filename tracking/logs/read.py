@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from engine.errors import UserError
+from tracking.devices.capture import read_capture
 from tracking.logs.bvh import read_motion
 from tracking.logs.mocap import place_sensors
 from tracking.logs.options import LogOptions
@@ -39,23 +40,28 @@ def read_blocks(
 
 
 def _read(path: Path, options: LogOptions, player: Player) -> Iterator[Table]:
-    if is_recording(path) or (path.suffix.lower() == ".mcap" and path.is_file()):
-        options.refuse_all_but(because=f"{path} is a recording, which says everything about its samples")
+    if is_recording(path) or path.suffix.lower() == ".mcap":
         with Recording(path) as recording:
+            options.agree_with(
+                LogOptions("m", "room", "s"), f"{path} is a recording, in metres and room axes"
+            )
             yield from recording.sample_blocks()
     elif options.device:
-        from tracking.devices.capture import read_capture
-
-        options.refuse_all_but("device", because="a raw capture is read with its device's power-on settings")
-        yield to_table(read_capture(options.device.lower(), path.read_bytes()))
+        yield _read_capture(path, options.device, options)
     else:
-        with path.open("rb") as raw:
-            is_bvh = b"HIERARCHY" in raw.peek()[:40].upper() or path.suffix.lower() == ".bvh"
-            file = io.TextIOWrapper(raw, encoding="utf-8-sig", errors="replace")
-            if is_bvh:
-                options.refuse_all_but(
-                    "units", "rate", because=f"{path} is BVH, which names its own channels and axes"
-                )
+        with path.open("rb") as raw, io.TextIOWrapper(raw, encoding="utf-8-sig", errors="replace") as file:
+            if b"HIERARCHY" in raw.peek()[:40] or path.suffix.lower() == ".bvh":
+                known = LogOptions(options.units, "room", "s", options.rate)
+                options.agree_with(known, f"{path} is BVH, which fixes its own channels, axes and times")
                 yield place_sensors(path, read_motion(path, file), options, player)
             else:
                 yield from read_text(path, file, options)
+
+
+def _read_capture(path: Path, device: str, options: LogOptions) -> Table:
+    known = LogOptions("in", "tracker", device=device)
+    options.agree_with(known, "a raw capture is read with its device's power-on units, axes and rate")
+    try:
+        return to_table(read_capture(device, path.read_bytes()))
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None

@@ -20,11 +20,14 @@ from engine.snapshot import Floats
 from tracking.logs.columns import sensor_named
 from tracking.table import MAX_STATION, SENSOR_CODES
 
+log = logging.getLogger(__name__)
+
 BLOCK_CHARACTERS = 1 << 20
 MAX_LINE_CHARACTERS = 100_000  # a skeleton with fingers and a face takes 10,000
 ROWS_TO_COMPARE = 200  # how many rows before the last show what a whole one looks like
 ROWS_FOR_A_HABIT = 8  # fewer say nothing about how many decimals the writer gives
-NOT_A_ROW = re.compile(r"""[\s"]*(#|%|//)|[\s,;|"=\-\0\x1a]*$""")  # a comment, an empty row or a rule
+COMMENT = r"#(?![A-Z/0]{3,6}[!?]|N/A)|%|//"  # but not a spreadsheet's #DIV/0!
+NOT_A_ROW = re.compile(rf"""[\s"]*({COMMENT})|[\s,;|"=\-\0\x1a]*$""")  # a comment, an empty row or a rule
 CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d\d?):(\d\d(?:[.,]\d+)?)")
 NO_VALUE = ("", "na", "n/a", "#n/a", "null", "none")
 
@@ -85,10 +88,8 @@ def _read_regular(lines: list[str], first_line: int, form: RowFormat) -> Rows | 
         return None
     if len(records) != len(lines):
         return None
-    if 0 not in (*form.numbers, *form.sensors) and any(
-        np.strings.startswith(records["f0"], mark).any() for mark in (b"#", b"%", b"//")
-    ):
-        return None  # a row was commented out
+    if 0 not in (*form.numbers, *form.sensors) and any(re.match(COMMENT, line.lstrip()) for line in lines):
+        return None  # a row that is commented out still fits, if its first column is not read
     values = records.view(np.float64).reshape(len(records), -1)
     for index in form.sensors:
         texts, which = np.unique(values[:, index].view(np.uint64), return_inverse=True)
@@ -101,15 +102,15 @@ def _read_regular(lines: list[str], first_line: int, form: RowFormat) -> Rows | 
 
 
 def _read_each(lines: list[str], first_line: int, form: RowFormat) -> Rows:
-    values, numbers = [], []
-    for number, line in enumerate(lines, first_line):
+    values, places = [], []
+    for place, line in enumerate(lines, first_line):
         if _is_row(line, form):
             try:
                 values.append(_read_row(line, form))
             except ValueError as error:
-                raise UserError(f"{form.path} line {number}: {error}; correct or remove that line") from None
-            numbers.append(number)
-    return Rows(np.array(values), np.array(numbers, np.int64))
+                raise UserError(f"{form.path} line {place}: {error}; correct or remove that line") from None
+            places.append(place)
+    return Rows(np.array(values), np.array(places, np.int64))
 
 
 def _is_row(line: str, form: RowFormat) -> bool:
@@ -122,8 +123,8 @@ def _read_row(line: str, form: RowFormat) -> list[float]:
         raise ValueError(f"there are {len(cells)} values, not {width}")
     row = [math.nan] * width
     for indexes, read, wanted in (
-        (form.numbers, _number, "a number"),
-        (form.clocks, clock_s, "a time such as 14:05:09.25"),
+        (form.numbers, number, "a number"),
+        (form.clocks, _clock_s, "a time such as 14:05:09.25"),
         (form.sensors, _sensor_code, f"a station up to {MAX_STATION} or one of {', '.join(ROLES)}"),
     ):
         for index in indexes:
@@ -135,7 +136,7 @@ def _read_row(line: str, form: RowFormat) -> list[float]:
     return row
 
 
-def _number(cell: str) -> float:
+def number(cell: str) -> float:
     return float(cell.replace("\N{MINUS SIGN}", "-").removesuffix(":"))
 
 
@@ -143,7 +144,7 @@ def _sensor_code(cell: str) -> float:
     return SENSOR_CODES[sensor_named(cell) or ""]
 
 
-def clock_s(cell: str) -> float:
+def _clock_s(cell: str) -> float:
     """Seconds since midnight, or for a date and time since 1970, in UTC unless it names a zone."""
     if clock := CLOCK.fullmatch(cell):
         return int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
@@ -155,9 +156,7 @@ def _without_torn_row(lines: list[str], first_line: int, form: RowFormat) -> lis
     rows = [index for index, line in enumerate(lines) if _is_row(line, form)][-ROWS_TO_COMPARE:]
     if len(rows) < 2 or not _is_torn(lines[rows[-1]], [lines[index] for index in rows[:-1]], form):
         return lines
-    logging.warning(
-        "%s line %d: the last row is cut short, and was left out", form.path, first_line + rows[-1]
-    )
+    log.warning("%s line %d: the last row is cut short, and was left out", form.path, first_line + rows[-1])
     return lines[: rows[-1]]
 
 

@@ -3,7 +3,7 @@
 import collections
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -12,18 +12,25 @@ from numpy.typing import NDArray
 
 from engine.errors import UserError
 from engine.snapshot import Floats
+from engine.spatial.pose import Pose
 from engine.spatial.rotation import NO_ROTATION
+from tracking.devices.axes import to_room
 from tracking.logs import rotations
 from tracking.logs.columns import EULER, MATRIX, POSITION, QUATERNION, Fields
-from tracking.logs.dialect import Dialect, dialect_of
+from tracking.logs.dialect import Dialect, dialect_of, in_si_units
 from tracking.logs.opening import read_opening
 from tracking.logs.options import LogOptions
 from tracking.logs.rows import Rows, read_rows
 from tracking.table import ROW, SENSOR_CODES, Table
 
+log = logging.getLogger(__name__)
+
 MAX_POSITION_M = 1e4  # as far as a world file's objects may be
 MAX_MATRIX_ERROR = 0.05  # two decimals give 0.02; columns in the wrong order give far more
 DAY_S = 86_400
+ROOM_FROM_TRACKER = np.array([to_room(Pose(tuple(axis), NO_ROTATION)).position for axis in np.eye(3)]).T
+
+Flags = NDArray[np.bool]
 
 
 def read_text(path: Path, file: TextIO, options: LogOptions) -> Iterator[Table]:
@@ -34,7 +41,7 @@ def read_text(path: Path, file: TextIO, options: LogOptions) -> Iterator[Table]:
     for rows in _gathered(path, blocks, dialect.lines_per_row):
         yield reader.read(rows)
     if reader.dropouts:
-        logging.warning("%s: left out %d samples that have no position", path, reader.dropouts)
+        log.warning("%s: left out %d samples that have no position", path, reader.dropouts)
 
 
 def _gathered(path: Path, blocks: Iterator[Rows], count: int) -> Iterator[Rows]:
@@ -48,7 +55,7 @@ def _gathered(path: Path, blocks: Iterator[Rows], count: int) -> Iterator[Rows]:
         if whole:
             yield Rows(values[:whole].reshape(whole // count, -1), lines[:whole:count])
     if rest:
-        logging.warning("%s line %d: the last sample is cut short, and was left out", path, rest.lines[0])
+        log.warning("%s line %d: the last sample is cut short, and was left out", path, rest.lines[0])
 
 
 class _SampleReader:
@@ -73,35 +80,17 @@ class _SampleReader:
         self.dropouts += int(present.size - present.sum())
         return table.ravel() if present.all() else table[present]
 
-    def _fill(
-        self, table: Table, sensor: str | None, fields: Fields, rows: Rows, present: NDArray[np.bool]
-    ) -> None:
-        def check(good: NDArray[np.bool], fault: str) -> None:
+    def _fill(self, table: Table, sensor: str | None, fields: Fields, rows: Rows, present: Flags) -> None:
+        def check(good: Flags, fault: str) -> None:
             if len(bad := rows.lines[present & ~good]):
                 raise UserError(f"{self._path} line {bad[0]}: {fault}; correct or remove that line")
 
-        for column in fields.values():
-            check(np.isfinite(rows.values[:, column.index]), f"{column.name} is empty or not a finite number")
-        position = _columns(rows, fields, POSITION) / self._dialect.per_si_unit(fields, POSITION)
-        check(
-            (np.abs(position) <= MAX_POSITION_M).all(axis=0), "the position is over 10 km away (see --units)"
-        )
-        if QUATERNION[0] in fields:
-            rotation = _columns(rows, fields, QUATERNION)
-            length = np.sqrt(np.einsum("in,in->n", rotation, rotation))
-            check((length > 1e-6) & (length < math.inf), "the quaternion has no length, so is no rotation")
-            rotation /= np.where(np.abs(length - 1) < 1e-15, 1.0, length)  # reading it twice changes nothing
-        elif MATRIX[0] in fields:
-            matrices = np.nan_to_num(_columns(rows, fields, MATRIX)).reshape(3, 3, -1)
-            check(rotations.matrix_errors(matrices) < MAX_MATRIX_ERROR, "the matrix is not a rotation")
-            rotation = rotations.from_matrices(matrices)
-        elif EULER[0] in fields:
-            angles_rad = _columns(rows, fields, EULER) / self._dialect.per_si_unit(fields, EULER)
-            rotation = rotations.from_euler("zyx", angles_rad)
-        else:
-            rotation = np.array([NO_ROTATION]).T
+        for field, column in fields.items():
+            check(np.isfinite(_column(rows, fields, field)), f"{column.name} is empty or not a finite number")
+        position, rotation = in_si_units(rows.values, fields, POSITION), _rotations(rows, fields, check)
+        check(np.abs(position).max(axis=0) <= MAX_POSITION_M, "the position is over 10 km away (see --units)")
         if self._dialect.tracker_axes:
-            position, rotation = _to_room(position), np.vstack([_to_room(rotation), rotation[3]])
+            position, rotation[:3] = ROOM_FROM_TRACKER @ position, ROOM_FROM_TRACKER @ rotation[:3]
         table["position"], table["rotation"] = position.T, rotation.T
         table["sensor"] = (
             _column(rows, fields, "sensor") if "sensor" in fields else SENSOR_CODES[sensor or "1"]
@@ -113,16 +102,15 @@ class _SampleReader:
     def _times_s(self, sensor: str | None, fields: Fields, rows: Rows, codes: NDArray[np.uint8]) -> Floats:
         if self._dialect.rate_hz:
             return self._frames(fields, rows, codes) / self._dialect.rate_hz
-        times = _column(rows, fields, "time")
-        if fields["time"].index not in self._dialect.row_format.clocks:
-            return times / self._dialect.per_si_unit(fields, ["time"])[0]
-        known = np.flatnonzero(np.isfinite(times))
-        if len(known):  # a clock goes back to zero at midnight
-            steps_s = np.diff(times[known], prepend=self._clocks_s.get(sensor, times[known[0]]))
-            times = times.copy()
-            times[known] += DAY_S * np.cumsum(np.where(times[known] < DAY_S, np.round(-steps_s / DAY_S), 0))
-            self._clocks_s[sensor] = times[known[-1]]
-        return times
+        if fields["time"].place not in self._dialect.row_format.clocks:
+            return np.ravel(in_si_units(rows.values, fields, ["time"]))
+        times_s = _column(rows, fields, "time").copy()
+        of_day = np.flatnonzero(times_s < DAY_S)
+        if len(of_day):  # these go back to zero at midnight
+            steps_s = np.diff(times_s[of_day], prepend=self._clocks_s.get(sensor, times_s[of_day[0]]))
+            times_s[of_day] += DAY_S * np.cumsum(np.round(-steps_s / DAY_S))
+            self._clocks_s[sensor] = times_s[of_day[-1]]
+        return times_s
 
     def _frames(self, fields: Fields, rows: Rows, codes: NDArray[np.uint8]) -> Floats:
         """The log's own count of frames from its first, or else each sensor's count of rows."""
@@ -140,12 +128,23 @@ class _SampleReader:
 
 
 def _column(rows: Rows, fields: Fields, field: str) -> Floats:
-    return rows.values[:, fields[field].index]
+    return rows.values[:, fields[field].place]
 
 
 def _columns(rows: Rows, fields: Fields, parts: Sequence[str]) -> Floats:
     return np.array([_column(rows, fields, part) for part in parts])
 
 
-def _to_room(v: Floats) -> Floats:
-    return np.array([v[1], 0.0 - v[2], 0.0 - v[0]])
+def _rotations(rows: Rows, fields: Fields, check: Callable[[Flags, str], None]) -> Floats:
+    if QUATERNION[0] in fields:
+        quaternions = _columns(rows, fields, QUATERNION)
+        length = np.linalg.norm(quaternions, axis=0)
+        check((length > 1e-6) & (length < math.inf), "the quaternion has no length, so is no rotation")
+        return quaternions / np.where(np.abs(length - 1) < 1e-15, 1.0, length)  # a second reading agrees
+    if MATRIX[0] in fields:
+        matrices = np.nan_to_num(_columns(rows, fields, MATRIX)).reshape(3, 3, -1)
+        check(rotations.matrix_errors(matrices) < MAX_MATRIX_ERROR, "the matrix is not a rotation")
+        return rotations.from_matrices(matrices)
+    if EULER[0] in fields:
+        return rotations.from_euler("zyx", in_si_units(rows.values, fields, EULER))
+    return np.array([NO_ROTATION]).T

@@ -62,6 +62,8 @@ SAVED_AS = {
     "quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     "titles": "Trial 3, left court\n2024,01,02\nRate,120\n\n" + CLEAN,
     "comments": "  # x, y, z in metres\n" + CLEAN.replace("0.8\n", "0.8\n   # a pause\n% and\n// another\n"),
+    "comment under the header": CLEAN.replace(HEADER, HEADER + "# x, y, z, in metres\n"),
+    "a column of row numbers": "".join(f"{line},{n or 'id'}\n" for n, line in enumerate(CLEAN.splitlines())),
     "header as a comment": "# " + CLEAN,
     "empty rows": CLEAN.replace("\n", "\n\n,,,,,,,,\n"),
     "trailing commas": CLEAN.replace("\n", ",\n"),
@@ -139,8 +141,17 @@ def test_a_wide_row_gives_a_sample_for_each_sensor(read, header, expected):
     assert table["rotation"].tolist() == [[0, 0, 0, 1]] * 4
 
 
+def test_the_order_of_columns_does_not_change_the_order_of_sensors(read):
+    assert sensors(read("t,x2,y2,z2,x1,y1,z1\n0,1,2,3,4,5,6\n", **ROOM)) == ["1", "2"]
+
+
 def test_each_sensor_may_have_its_own_time_and_drop_out(read, caplog):
-    text = "time1,x1,y1,z1,time2,x2,y2,z2,quality\n0.1,1,2,3,0.15,4,5,6,good\n,,,,0.25,4,5,6,é\n0.3,1,2,3,0.35,NaN,NaN,NaN,\n"
+    text = (
+        "time1,x1,y1,z1,time2,x2,y2,z2,quality\n"
+        "0.1,1,2,3,0.15,4,5,6,good\n"
+        ",,,,0.25,4,5,6,é\n"
+        "0.3,1,2,3,0.35,NaN,NaN,NaN,\n"
+    )
     table = read(text, **ROOM)
     assert list(zip(sensors(table), table["time_s"], strict=True)) == [
         ("1", 0.1),
@@ -246,6 +257,8 @@ def test_a_row_that_is_commented_out_is_not_read(read):
         (CLEAN.replace("1.25,0.5", "1.25,inf"), {}, "line 3: y is empty or not a finite"),
         (CLEAN.replace("1.25,0.5", "1,25,0.5"), {}, "line 3: there are 10 values, not 9"),
         (CLEAN.replace("1.25,0.5", "1e9,0.5"), {}, "line 3: the position is over"),
+        (CLEAN.replace("0.5,hand", "#DIV/0!,hand"), {}, "line 2: time is '#DIV/0!'"),
+        ("time,x,y,z\nnan,1,2,3\n0.1,1,2,3\n", ROOM, "line 2: time is empty"),
         (CLEAN.replace("-0.96", "-1.#IND"), {}, "line 3: qw is"),
         (CLEAN.replace("0.28,0,0,-0.96", "0,0,0,0"), {}, "line 3: the quaternion"),
         (CLEAN.replace(",2,", ",wrist,"), {}, "line 3: sensor is 'wrist'.*hand, back"),
