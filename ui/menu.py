@@ -6,10 +6,9 @@ from typing import NamedTuple
 import pygame
 
 from engine.display.overlay import CENTRE, PAGE, Box, Label, Overlay, Size, shortened, text_width
-from ui.theme import ACCENT, DARK_INK, INK, QUIET_INK
+from ui.theme import ACCENT, DARK_INK, INK, PANEL, QUIET_INK
 
-DIMMER = Box(CENTRE, 20 * PAGE[0], 20 * PAGE[1], "#0a1430b0")  # covers a window of any shape
-ROW = "#0b1220f4"
+DIMMER = Box(CENTRE, 20 * PAGE[0], 20 * PAGE[1], "#081128c0")  # covers a window of any shape
 WIDTH = 600
 PADDING = 20
 HEADING_HEIGHT = 112
@@ -35,10 +34,10 @@ class Menu:
             DIMMER,
             Label(shortened(title, 54, PAGE[0] - 2 * PADDING), top.moved(0, 28), 54, INK),
             Box(top.moved(0, 67), 56, 4, ACCENT, 2),
-            Label(shortened(subtitle, 15, PAGE[0] - 2 * PADDING), top.moved(0, 88), 15, QUIET_INK),
+            Label(shortened(subtitle, 15, PAGE[0] - 2 * PADDING), top.moved(0, 88), 15, INK),
         )
         self._rows = [
-            Box(top.moved(0, HEADING_HEIGHT + pitch * (row + 0.5)), WIDTH, pitch - 6, ROW, 10)
+            Box(top.moved(0, HEADING_HEIGHT + pitch * (row + 0.5)), WIDTH, pitch - 6, PANEL, 10)
             for row in range(len(items))
         ]
         self._overlays: dict[int, Overlay] = {}
@@ -65,7 +64,9 @@ class Menu:
 
     def _row(self, row: int) -> Iterator[Label | Box]:
         item, box = self._items[row], self._rows[row]
-        fill, ink, quiet_ink = (ACCENT, DARK_INK, DARK_INK) if row == self.selected else (ROW, INK, QUIET_INK)
+        fill, ink, quiet_ink = (
+            (ACCENT, DARK_INK, DARK_INK) if row == self.selected else (PANEL, INK, QUIET_INK)
+        )
         room = WIDTH - 2 * PADDING
         label = shortened(item.label, 19, room)
         yield box._replace(colour=fill)

@@ -1,6 +1,7 @@
 """Draws an overlay in one call. Text is set at the size of the screen's own pixels, so it stays crisp."""
 
 import functools
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from engine.display.mesh import square
 from engine.display.overlay import Box, Overlay, Size, font, point_size, printable
 
 CAPITAL_HEIGHT = 0.73  # of the font, as a part of its size
+STRETCH = 4  # text is set this much too wide and squeezed, so that small letters are evenly spaced
 NO_POSE = (0.0,) * POSE_WIDTH
 
 
@@ -71,5 +73,8 @@ class Lettering:
 def _letters(text: str, size_px: int) -> tuple[NDArray[np.uint8], int]:
     """How much of each pixel the text covers, from 0 to 255, and how many rows lie above its baseline."""
     text = printable(text)
-    cover, (width, height) = font().render_raw(text, size=size_px)
-    return np.frombuffer(cover, np.uint8).reshape(height, width), font().get_rect(text, size=size_px).y
+    size: Any = (STRETCH * size_px, size_px)  # pygame takes a pair, though its types say otherwise
+    raw, (width, height) = font().render_raw(text, size=size)
+    wide = np.pad(np.frombuffer(raw, np.uint8).reshape(height, width), ((0, 0), (0, -width % STRETCH)))
+    cover = wide.reshape(height, wide.shape[1] // STRETCH, STRETCH).mean(axis=2).astype(np.uint8)
+    return cover, font().get_rect(text, size=size).y

@@ -86,8 +86,8 @@ class Traces:
 
 def ring(mark: Mark) -> Instance:
     """An instance for ring.glsl."""
-    half_width_m, solid = {"landing": (0.011, 0.22), "target": (0.006, 0.0), "pointer": (0.0, 1.0)}[mark.kind]
-    shape = (mark.radius_m, half_width_m, solid, 0.35)
+    half_width_m, solid = {"landing": (0.011, 0.22), "target": (0.011, 0.0), "pointer": (0.0, 1.0)}[mark.kind]
+    shape = (mark.radius_m, half_width_m, solid, 0.55)
     lie = (*UP, mark.kind != "landing")
     return (*mark.position, *NO_ROTATION, *shape, *lie, *rgba(mark.colour)[:3], mark.strength)
 

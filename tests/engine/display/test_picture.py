@@ -200,11 +200,12 @@ def test_a_box_keeps_its_colour_and_its_corner(draw):
     assert (*drawn.min(axis=0), *drawn.max(axis=0)) == (430, 10, 469, 19)
 
 
-def test_a_label_is_centred_and_as_wide_as_measured(draw):
-    label = Label("HIT THE WALL", CENTRE, 60, "#ffffff")
+@pytest.mark.parametrize("size", [18, 24, 60])
+def test_a_label_is_centred_and_as_wide_as_measured(draw, size):
+    label = Label("HIT THE BACK WALL", CENTRE, size, "#ffffff")
     drawn = changed(draw(snapshot([])), draw(snapshot([]), overlay=(label,)), by=100)
     assert middle(drawn) == pytest.approx((240, 135), abs=1.5)
-    assert np.ptp(drawn[:, 0]) == pytest.approx(text_width(label.text, 60) / 2, rel=0.03)
+    assert np.ptp(drawn[:, 0]) == pytest.approx(text_width(label.text, size) / 2, rel=0.03)
 
 
 @pytest.mark.parametrize("text", ["", " ", "a\0b\n", "é 漢 🎾", "\udc80", "w" * 500])
