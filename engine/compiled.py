@@ -7,11 +7,13 @@ folder is named after all the source that compiled code may call: its own folder
 import functools
 import hashlib
 import inspect
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.core.event
 import numba.extending
 import platformdirs
 
@@ -50,6 +52,21 @@ def _cache_folder(package: Path) -> str:
     return str(platformdirs.user_cache_path("backwall") / "compiled" / digest.hexdigest()[:16])
 
 
+class _Progress(numba.core.event.Listener):  # type: ignore[misc]
+    """Explains the wait on a first run."""
+
+    announced = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.announced:
+            print("Compiling for this computer. It takes some seconds, and only once.", file=sys.stderr)
+        self.announced = True
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+numba.core.event.register("numba:compile", _Progress())
 for _module in (vector, rotation, pose):
     for _, _function in inspect.getmembers(_module, inspect.isfunction):
         if _function.__module__ == _module.__name__:

@@ -31,6 +31,10 @@ class Recentre(msgspec.Struct, frozen=True, tag="recentre"):
     """Centre the court on the player."""
 
 
+class Resume(msgspec.Struct, frozen=True, tag="resume"):
+    """Carry on after a pause. Whatever the player did meanwhile was not a swing."""
+
+
 class UseSensors(msgspec.Struct, frozen=True, tag="use-sensors"):
     """Say which sensor plays which role. The others are ignored."""
 
@@ -52,4 +56,4 @@ class SetProperty(msgspec.Struct, frozen=True, tag="set-property"):
     value: Any
 
 
-Edit = Serve | Recentre | UseSensors | UsePlayer | SetProperty
+Edit = Serve | Recentre | Resume | UseSensors | UsePlayer | SetProperty

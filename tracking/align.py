@@ -34,6 +34,9 @@ class Aligner:
         self._recent[role] = deque([(time_s, pose)], maxlen=64)
         return True
 
+    def forget(self, role: Role) -> None:
+        self._recent.pop(role, None)
+
     def newest_s(self, role: Role) -> float:
         return self._recent[role][-1][0] if role in self._recent else -float("inf")
 

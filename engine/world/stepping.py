@@ -64,6 +64,7 @@ def run(
     values: Floats,
     driven: Rows,
     free: Rows,
+    balls: Rows,
     offers: Rows,
     contacts: Floats,
     trail: Floats,
@@ -72,7 +73,7 @@ def run(
 ) -> tuple[int, int]:
     """Run up to `last_tick`, or until `contacts` might overflow. Returns the tick reached, and the contacts.
 
-    If `trail` is not empty, its last entry gets the free objects' motion at `last_tick`, and so on back.
+    If `trail` is not empty, its last entry gets the balls' motion at `last_tick`, and so on back.
     """
     contacts[0, 0] = 0
     while tick < last_tick and contacts[0, 0] + len(free) * MAX_CONTACTS < len(contacts):
@@ -91,9 +92,9 @@ def run(
         state[ROOM, columns.TIME] = end_s
         if end_s == tick_end_s:
             tick += 1
-            for index in range(len(free) if len(trail) else 0):
+            for index in range(len(balls) if len(trail) else 0):
                 for column in range(columns.MOTION_END):
-                    trail[tick - last_tick - 1, index, column] = state[free[index], column]
+                    trail[tick - last_tick - 1, index, column] = state[balls[index], column]
     return tick, int(contacts[0, 0])
 
 

@@ -52,6 +52,12 @@ class State(NamedTuple):
     velocity: Vector
     spin: Vector
 
+    @staticmethod
+    def of(row: Floats) -> "State":
+        """From a row of the state, or of a trail."""
+        x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz = row[: columns.MOTION_END].tolist()
+        return State(Pose((x, y, z), (qx, qy, qz, qw)), (vx, vy, vz), (wx, wy, wz))
+
 
 class World:
     def __init__(self, file: WorldFile) -> None:
@@ -76,19 +82,21 @@ class World:
         self._names = [node.name for node in nodes]
         self._rows = {name: row for row, name in enumerate(self._names)}
         self._leaf_rows = np.array([self._rows[name] for name in self.leaves], int)
-        self.free = tuple(self._names[row] for row in free)  # the objects that the matrix moves
+        self.balls = tuple(thing.name for thing in self.things if thing.shape == "ball")
+        self._ball_rows = np.array([self._rows[name] for name in self.balls], np.int32)
+        self.free = frozenset(self._names[row] for row in free)  # the objects that the matrix moves
         self._state, self._keys = state, keys
         self._contacts = np.zeros((1 + max(2 * len(free) * MAX_CONTACTS, 1024), columns.CONTACT_COLUMNS))
         self._no_contacts = Contacts(self._contacts[:0], self._names)
         offers = np.zeros((len(nodes), 1 + offered.max()), np.int32)
-        self._program = (*pack(rules), driven, free, offers, self._contacts)
+        self._program = (*pack(rules), driven, free, self._ball_rows, offers, self._contacts)
 
     @property
     def time_s(self) -> float:
         return self.tick / TICK_HZ
 
     def step(self, ticks: int = 1, trail: Floats = _NO_TRAIL) -> Contacts:
-        """Advance. A `trail` from `new_trail` is filled with the free objects' motion after each tick."""
+        """Advance. A `trail` from `new_trail` is filled with the balls' motion after each tick."""
         last_tick, found = self.tick + ticks, []
         while self.tick < last_tick:
             self.tick, count = run(self._state, self._keys, *self._program, trail, self.tick, last_tick)
@@ -99,8 +107,12 @@ class World:
         return Contacts(found[0] if len(found) == 1 else np.concatenate(found), self._names)
 
     def new_trail(self, ticks: int) -> Floats:
-        """Indexed by tick, then as `free` is, then position, rotation, velocity and spin."""
-        return np.empty((ticks, len(self.free), columns.MOTION_END))
+        """Indexed by tick, then as `balls` is, then position, rotation, velocity and spin."""
+        return np.empty((ticks, len(self.balls), columns.MOTION_END))
+
+    def trail_now(self) -> Floats:
+        """A trail of the present tick alone."""
+        return self._state[None, self._ball_rows, : columns.MOTION_END]
 
     def move(self, racquet: str, pose: Pose, ticks: int = 1, jump: bool = False) -> None:
         """Sweep a racquet to a pose over the coming ticks. With `jump` it goes at once, hitting nothing."""
@@ -123,9 +135,7 @@ class World:
             set_vector(self._state, row, column, vector)
 
     def state(self, name: str) -> State:
-        values = self._state[self._rows[name], : columns.MOTION_END].tolist()
-        x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz = values
-        return State(Pose((x, y, z), (qx, qy, qz, qw)), (vx, vy, vz), (wx, wy, wz))
+        return State.of(self._state[self._rows[name]])
 
     def resting_on(self, ball: str) -> str | None:
         """The surface that a ball lies or rolls on."""
@@ -165,7 +175,7 @@ class World:
         self._build(file)
         self._state[ROOM, columns.TIME] = before._state[ROOM, columns.TIME]
         restarted = name if key in _MOTION_KEYS else None
-        for kept in set(self.free) & set(before.free) - {restarted}:
+        for kept in self.free & before.free - {restarted}:
             self._state[self._rows[kept], : columns.MOTION_END] = before._state[
                 before._rows[kept], : columns.MOTION_END
             ]

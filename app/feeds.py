@@ -1,0 +1,164 @@
+"""What drives a game: for each tick, the samples and edits that it is to use."""
+
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from engine.events import TICK_S, Edit, Role, Sample, Serve, UseSensors
+from games.autoplay import AutoPlayer
+from games.game import Game
+from games.mouse import MousePlayer
+from tracking.align import GAP_S, SAME_INSTANT_S
+from tracking.live.tracker import LiveTracker
+from tracking.roles import assign_roles
+from tracking.table import SENSORS, Table, to_samples
+
+Inputs = tuple[list[Sample], list[Edit]]
+
+PUPPET_ROLES: tuple[Role, ...] = ("hand", "back")
+PATIENCE_S = 0.05  # how long a tick waits for the hand's sample
+LONGEST_SILENCE_S = 2.0  # a longer one in a log is skipped
+
+
+class Buttons:
+    def __init__(self) -> None:
+        self._down: dict[str, int] = {}
+
+    def pressed(self, samples: Iterable[Sample]) -> bool:
+        """Whether any button went down in these samples."""
+        pressed = False
+        for sample in samples:
+            pressed |= bool(sample.buttons & ~self._down.get(sample.sensor, sample.buttons))
+            self._down[sample.sensor] = sample.buttons
+        return pressed
+
+
+class Feed(ABC):
+    ended = False
+
+    @abstractmethod
+    def take(self) -> Inputs | None:
+        """For the game's next tick, or None if that must wait."""
+
+    def notice(self) -> str:
+        """What the player should know about the tracker."""
+        return ""
+
+
+class PuppetFeed(Feed):
+    def __init__(self, player: MousePlayer | AutoPlayer, roles: Sequence[Role] | None) -> None:
+        self.player, self._roles = player, roles or PUPPET_ROLES
+        self._first: list[Edit] = [UseSensors({role: role for role in self._roles}, in_room=True)]
+
+    def take(self) -> Inputs:
+        samples, edits = self.player.inputs(self._roles)
+        first, self._first = self._first, []
+        return samples, first + edits
+
+
+class SampleFeed(Feed):
+    """A tick gets the samples up to the first of the hand that is not before its end."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._waiting: deque[Sample] = deque()
+        self._hand = ""
+        self._queued_hand_s = self._given_hand_s = -1.0
+        self._edits: list[Edit] = []
+
+    def _use(self, roles: dict[str, Role]) -> None:
+        self._hand = next(sensor for sensor, role in roles.items() if role == "hand")
+        self._edits.append(UseSensors(roles))
+
+    def _queue(self, samples: Iterable[Sample], origin_s: float) -> None:
+        """`origin_s` is the samples' time when the game's is zero."""
+        for time_s, sensor, pose, arrival_s, buttons in samples:
+            self._waiting.append(Sample(time_s - origin_s, sensor, pose, arrival_s - origin_s, buttons))
+            if sensor == self._hand:
+                self._queued_hand_s = time_s - origin_s
+
+    @property
+    def _tick_end_s(self) -> float:
+        return self._game.time_s + TICK_S - SAME_INSTANT_S
+
+    def _deliver(self) -> Inputs:
+        samples, waiting, end_s = [], self._waiting, self._tick_end_s
+        while waiting:
+            limit_s = end_s + GAP_S if self._given_hand_s < end_s else self._given_hand_s
+            if waiting[0].time_s > limit_s:
+                break
+            samples.append(waiting.popleft())
+            if samples[-1].sensor == self._hand:
+                self._given_hand_s = samples[-1].time_s
+        edits, self._edits = self._edits, []
+        return samples, edits
+
+
+class LogFeed(SampleFeed):
+    def __init__(self, game: Game, table: Table, roles: Sequence[Role] | None) -> None:
+        super().__init__(game)
+        self._use(assign_roles([SENSORS[code] for code in np.unique(table["sensor"])], roles))
+        in_order = bool((np.diff(table["time_s"]) >= 0).all())
+        self._samples = to_samples(table if in_order else table[np.argsort(table["time_s"], kind="stable")])
+        self._origin_s = self._last_s = -np.inf
+
+    def take(self) -> Inputs:
+        while not self._waiting or self._waiting[-1].time_s <= self._tick_end_s + GAP_S:
+            sample = next(self._samples, None)
+            if sample is None:
+                self.ended = self._last_s - self._origin_s < self._tick_end_s + TICK_S
+                break
+            if sample.time_s - self._last_s > LONGEST_SILENCE_S:
+                resume_s = (
+                    self._waiting[-1].time_s + LONGEST_SILENCE_S if self._waiting else self._game.time_s
+                )
+                self._origin_s = sample.time_s - resume_s
+            self._last_s = sample.time_s
+            self._queue([sample], self._origin_s)
+        return self._deliver()
+
+
+class LiveFeed(SampleFeed):
+    """Game time starts with the first sample, and then keeps to the clock."""
+
+    def __init__(self, game: Game, tracker: LiveTracker, roles: Sequence[Role] | None) -> None:
+        super().__init__(game)
+        self.tracker, self._wanted = tracker, roles
+        self._origin_s: float | None = None
+        self._buttons = Buttons()
+        self.resume()
+
+    @property
+    def now_s(self) -> float:
+        """The clock, in game time. The game itself runs a little behind, on poses that have been measured."""
+        return self._game.time_s if self._origin_s is None else time.perf_counter() - self._origin_s
+
+    def take(self) -> Inputs | None:
+        if self._queued_hand_s < self._tick_end_s:
+            self._read()
+        if self._queued_hand_s < self._tick_end_s and self.now_s < self._tick_end_s + PATIENCE_S:
+            return None
+        samples, edits = self._deliver()
+        if self._buttons.pressed(samples) and not self._game.referee.score.in_play:
+            edits.append(Serve())
+        return samples, edits
+
+    def notice(self) -> str:
+        return self.tracker.health().message
+
+    def resume(self) -> None:
+        """Forget what happened since the last `take`."""
+        self._buttons.pressed(self.tracker.read())
+        self._waiting.clear()
+        self._origin_s, self._queued_hand_s, self._given_hand_s = None, -1.0, -1.0
+
+    def _read(self) -> None:
+        samples = self.tracker.read()
+        if samples and not self._hand:
+            self._use(assign_roles(self.tracker.stations(), self._wanted))
+        if samples and self._origin_s is None:
+            self._origin_s = samples[0].time_s - self._game.time_s
+        self._queue(samples, self._origin_s or 0.0)

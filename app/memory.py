@@ -1,0 +1,47 @@
+"""What is kept between runs, besides players: best rallies, and choices made in the menu."""
+
+import sys
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from engine.errors import UserError
+from engine.files import user_folder, written_whole
+
+
+class Memory(msgspec.Struct):
+    version: Literal[1] = 1
+    automatic_swings: bool = False
+    best_rallies: dict[str, dict[str, int]] = {}  # by player, then by game
+
+    def best(self, player: str, game: str) -> int:
+        return self.best_rallies.get(player, {}).get(game, 0)
+
+    def note_rally(self, player: str, game: str, hits: int) -> None:
+        if hits > self.best(player, game):
+            self.best_rallies = recall().best_rallies  # another game may have been played meanwhile
+            self.best_rallies.setdefault(player, {})[game] = max(hits, self.best(player, game))
+            self.save()
+
+    def save(self) -> None:
+        """A game goes on even where nothing can be saved."""
+        try:
+            user_folder().mkdir(parents=True, exist_ok=True)
+            with written_whole(_path(), overwrite=True) as draft:
+                draft.write_bytes(msgspec.json.format(msgspec.json.encode(self)))
+        except (OSError, UserError) as error:
+            print(f"backwall: scores and settings are not being saved: {error}", file=sys.stderr)
+
+
+def recall() -> Memory:
+    try:
+        return msgspec.json.decode(_path().read_bytes(), type=Memory) if _path().exists() else Memory()
+    except msgspec.DecodeError as error:
+        raise UserError(
+            f"{_path()} is damaged or from a newer Backwall ({error}); move it away to start afresh"
+        ) from None
+
+
+def _path() -> Path:
+    return user_folder() / "memory.json"

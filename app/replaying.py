@@ -1,0 +1,60 @@
+"""Running `replay` on a recorded game. Showing it simulates nothing; verifying it simulates everything."""
+
+import itertools
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from app.result import Result
+from app.viewing import Viewing
+from engine.errors import UserError
+from engine.events import TICK_HZ
+from engine.properties import checked
+from games.file import GameFile, parse_game
+from games.game import Game
+from tracking.player import Player
+from tracking.recording.reader import Recording, is_recording
+
+
+def holds_a_game(path: Path) -> bool:
+    """Rather than samples alone."""
+    if not is_recording(path):
+        return False
+    with Recording(path) as recording:
+        return recording.setup is not None
+
+
+def replay_game(path: Path, viewing: Viewing, verify: bool) -> Result:
+    with Recording(path) as recording, viewing.screen() as screen:
+        setup, result = recording.setup or {}, Result()
+        ticks = recording.tick_count
+        if viewing.seconds is not None:
+            ticks = min(ticks, round(min(viewing.seconds, 1e9) * TICK_HZ))
+        if recording.tick_count == 0:
+            raise UserError(f"{path} ended before its first tick, so there is nothing to replay")
+        world, player = setup.get("world"), checked(setup.get("player"), Player, f"{path}: player")
+        if screen:
+            from app.theatre import Theatre
+
+            theatre = Theatre(recording, checked(world, GameFile, f"{path}: world"), max(ticks, 1))
+            if viewing.headless:
+                screen.show(theatre.last_frame())
+            else:
+                with suppress(KeyboardInterrupt):
+                    theatre.show(screen)
+                ticks = theatre.tick + 1
+        game = Game(parse_game(world, f"{path}: world"), player) if verify else None
+        for tick, (samples, edits) in enumerate(itertools.islice(recording.inputs(), ticks)):
+            snapshot = recording.snapshot(tick)
+            result.add(samples, edits, snapshot)
+            if game:
+                again = game.tick(samples, edits)
+                if (again.state_hash, again.score) != (snapshot.state_hash, snapshot.score):
+                    raise UserError(
+                        f"{path} does not verify: it first comes out differently at {again.time_s:.3f} s. "
+                        "It was changed, or made by another release or on another kind of machine"
+                    )
+        result.frames = ticks if viewing.headless else theatre.frames
+        if verify:
+            print(f"{path}: all {ticks} ticks came out the same, bit for bit", file=sys.stderr)
+        return result
