@@ -7,9 +7,9 @@ from engine.events import ROLES
 from engine.snapshot import Floats, Segment
 from engine.spatial.pose import Pose, apply, compose
 from engine.spatial.rotation import normalised, slerp
-from engine.spatial.vector import add, scale, sub
+from engine.spatial.vector import add, distance, scale, sub
 from tracking.arm import prior
-from tracking.arm.limb import Arm, balancing_arm, inferred_arm, measured_arm, on_collarbone
+from tracking.arm.limb import Arm, balancing_arm, inferred_arm, measured_arm, on_collarbone, steadied
 from tracking.arm.prior import Build, Guess, Weights
 from tracking.arm.rows import get_pose, get_vector, mirrored, put_pose, put_vector
 
@@ -22,8 +22,13 @@ ANCHOR_ROLES = (BACK, HEAD, HAND)  # for each of the prior's anchors
 NECK_M = (0.0, 0.15, 0.0)  # from the chest's origin to the head's joint, in the standard body
 HEAD_LEVELLING = 0.6  # people keep their eyes nearer level than their chest
 
-SWIVEL = prior.HISTORY_ROWS  # an arm's memory is the prior's history, then this row
-MEMORY_SHAPE = (2, SWIVEL + 1, 3)  # the racquet arm's, then the off arm's
+DOUBT_S = 1.0  # how long the sensors' disagreement is averaged for
+
+SWIVEL, DOUBT = (
+    prior.HISTORY_ROWS,
+    prior.HISTORY_ROWS + 1,
+)  # an arm's memory is the prior's history, and these
+MEMORY_SHAPE = (2, DOUBT + 1, 3)  # the racquet arm's, then the off arm's
 
 
 @compiled
@@ -54,11 +59,15 @@ def solve_body(
         step_s = 0.0
     anchor = get_pose(known, ANCHOR_ROLES[kind])
     features = prior.observe(kind, anchor, hand, offhand, has_offhand, build, step_s, memory[0])
-    guess = prior.guess(kind, anchor, features, weights, build)
+    guess = prior.guess(kind, anchor, features, weights, build, step_s, memory[0])
     arm = _remembered_arm(hand, guess, build, step_s, memory[0])
     chest = guess.chest
     if _has(present, ELBOW):
-        arm = measured_arm(hand, get_pose(known, ELBOW), build)
+        at_elbow = get_pose(known, ELBOW)
+        doubt_m2 = _doubt_m2(hand, at_elbow, build, step_s if _has(present_before, ELBOW) else 0.0, memory[0])
+        if kind == prior.CHEST_ANCHOR:
+            at_elbow = steadied(at_elbow, guess.shoulder, doubt_m2, build)
+        arm = measured_arm(hand, at_elbow, build)
         if kind == prior.HAND_ANCHOR:
             chest = Pose(add(chest.position, sub(arm.upper_arm.position, guess.shoulder)), chest.rotation)
 
@@ -103,9 +112,19 @@ def _remembered_arm(hand: Pose, guess: Guess, build: Build, step_s: float, memor
 
 
 @compilable
+def _doubt_m2(hand: Pose, at_elbow: Pose, build: Build, step_s: float, memory: Floats) -> float:
+    """The variance of each sensor's error, going by how far the two disagree about the forearm's length."""
+    now_m2 = (distance(hand.position, at_elbow.position) - build.forearm_m) ** 2 / 2
+    share = step_s / (step_s + DOUBT_S) if step_s > 0.0 else 1.0
+    doubt_m2: float = (1.0 - share) * memory[DOUBT, 0] + share * now_m2
+    memory[DOUBT, 0] = doubt_m2
+    return doubt_m2
+
+
+@compilable
 def _off_arm(hand: Pose, chest: Pose, weights: Weights, build: Build, step_s: float, memory: Floats) -> Arm:
     features = prior.observe(prior.CHEST_ANCHOR, chest, hand, hand, False, build, step_s, memory)
-    guess = prior.guess(prior.CHEST_ANCHOR, chest, features, weights, build)
+    guess = prior.guess(prior.CHEST_ANCHOR, chest, features, weights, build, step_s, memory)
     return _remembered_arm(hand, guess, build, step_s, memory)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.compiled import compilable
 from engine.spatial.pose import Pose, apply
-from engine.spatial.rotation import from_axes, multiply, normalised, rotate, unrotate
+from engine.spatial.rotation import from_axes, multiply, normalised, rotate, turned, unrotate
 from engine.spatial.vector import (
     FORWARD,
     RIGHT,
@@ -36,6 +36,8 @@ SOFT_REACH = 0.01  # the share of full reach over which the elbow eases straight
 SHOULDER_GIVE = 0.5  # where the guessed shoulder and bones disagree, the share that the shoulder gives way
 SWIVEL_INERTIA_S = 0.0004  # the swivel's lag, when the guessed elbow is an arm's length off the axis
 STRAP_SLACK_M = 0.035  # two sensors may disagree by this much about a forearm that has the right length
+SHOULDER_DOUBT_M = 0.012  # the prior's error in the shoulder, along each axis
+TILT_DOUBT = 3.0  # a strap's tilt adds this many times the variance of its slip, at the bone's far end
 HINGE_DOUBT = 0.35  # the sine of the bend at which an elbow's own plane counts as much as the guessed one
 
 
@@ -75,6 +77,20 @@ def inferred_arm(
 
     elbow = add_scaled(centre, swivel, radius_m)
     return _arm_through(add_scaled(wrist, axis, -span_m), elbow, hand, guess.hinge), swivel
+
+
+@compilable
+def steadied(at_elbow: Pose, likely_shoulder: Vector, doubt_m2: float, build: Build) -> Pose:
+    """One Kalman update of the upper arm's measured pose, by where the chest says that its shoulder is."""
+    bone = rotate(at_elbow.rotation, RIGHT)
+    miss = sub(likely_shoulder, add_scaled(at_elbow.position, bone, -build.upper_arm_m))
+    miss = scale(miss, STRAP_SLACK_M / max(length(miss), STRAP_SLACK_M))
+    sideways = across(miss, bone)
+    along_m2 = 2 * doubt_m2 + SHOULDER_DOUBT_M**2  # the two sensors' errors, and the prior's
+    sideways_m2 = along_m2 + TILT_DOUBT * doubt_m2
+    shift = add_scaled(scale(sub(miss, sideways), doubt_m2 / along_m2), sideways, doubt_m2 / sideways_m2)
+    turn = scale(cross(sideways, bone), TILT_DOUBT * doubt_m2 / sideways_m2 / build.upper_arm_m)
+    return Pose(add(at_elbow.position, shift), turned(at_elbow.rotation, turn))
 
 
 @compilable

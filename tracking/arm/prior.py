@@ -16,7 +16,21 @@ from engine.compiled import compilable
 from engine.snapshot import Floats
 from engine.spatial.pose import Pose, apply
 from engine.spatial.rotation import Quaternion, from_axes, normalised, rotate, unrotate
-from engine.spatial.vector import FORWARD, RIGHT, UP, ZERO, Vector, across, add_scaled, dot, scale, sub, unit
+from engine.spatial.vector import (
+    FORWARD,
+    RIGHT,
+    UP,
+    ZERO,
+    Vector,
+    across,
+    add_scaled,
+    clamp,
+    cross,
+    dot,
+    scale,
+    sub,
+    unit,
+)
 from tracking.arm.rows import get_vector, put_vector
 
 Weights = NDArray[np.float32]
@@ -26,9 +40,12 @@ CHEST_ANCHOR, HEAD_ANCHOR, HAND_ANCHOR = range(3)
 
 MEMORIES_S = (0.05, 0.15, 0.5, 2.0)  # each trail is remembered over these times
 TRAILS = 3  # the wrist's place beside the anchor, the anchor's place, and the way the anchor faces
-HISTORY_ROWS = TRAILS * (1 + len(MEMORIES_S))  # for each trail its last value, then a lag for each memory
+# A history holds each trail's last value and a lag for each memory, and then the chest's last +X.
+LAST_RIGHT = TRAILS * (1 + len(MEMORIES_S))
+HISTORY_ROWS = LAST_RIGHT + 1
+CHEST_INERTIA_S = 0.015  # the lag of a guessed chest's heading. It grows with doubt, so the chest cannot spin
 
-POSTURE_FEATURES = 12  # features and outputs are counted in vectors
+POSTURE_FEATURES = 16  # features and outputs are counted in vectors
 FEATURES = POSTURE_FEATURES + TRAILS * len(MEMORIES_S)
 SHOULDER, UPPER_ARM, FOREARM, HINGE, CHEST, CHEST_RIGHT, CHEST_UP = range(7)
 OUTPUTS = 7
@@ -86,17 +103,25 @@ def observe(
     step_s: float,
     history: Floats,
 ) -> Floats:
-    """A network's input. Moves `history` on by `step_s`, or with a step of zero starts it afresh."""
+    """A network's input, with every part scaled to vary by about 1.
+
+    Moves `history` on by `step_s`, or with a step of zero starts it afresh.
+    """
     origin, axes = anchor_frame(kind, anchor, build)
     per_arm = 1.0 / (build.upper_arm_m + build.forearm_m)
     reach = _within_reach(scale(sub(hand.position, origin), per_arm))
     facing = rotate(anchor.rotation, FORWARD)
     off = 1.0 if has_offhand and kind != CHEST_ANCHOR else 0.0  # it only helps to find the chest
+    axis, fingers, knuckles = unit(reach, ZERO), rotate(hand.rotation, RIGHT), rotate(hand.rotation, UP)
     posture = (
+        across(fingers, axis),  # these four say which way round the arm's axis the hand is turned
+        cross(fingers, axis),
+        across(knuckles, axis),
+        cross(knuckles, axis),
         scale(reach, 2.0),
         scale(reach, 4.0 * (math.sqrt(dot(reach, reach)) - 0.8)),
-        rotate(hand.rotation, RIGHT),
-        rotate(hand.rotation, UP),
+        fingers,
+        knuckles,
         rotate(hand.rotation, FORWARD),
         UP,
         facing,
@@ -108,8 +133,12 @@ def observe(
     features = np.empty((FEATURES, 3))
     for row, vector in enumerate(posture):
         put_vector(features, row, unrotate(axes, vector))
-    proportions = (10.0 * (build.upper_arm_m * per_arm - 0.5), 10.0 * (build.shoulder_m[0] * per_arm - 0.35))
-    put_vector(features, POSTURE_FEATURES - 1, (proportions[0], proportions[1], off))
+    upper_arm, width = build.upper_arm_m * per_arm, build.shoulder_m[0] * per_arm
+    put_vector(
+        features,
+        len(posture),
+        (clamp(10 * upper_arm - 5, -1.5, 1.5), clamp(10 * width - 3.5, -1.5, 1.5), off),
+    )
 
     row = POSTURE_FEATURES
     for trail, now in enumerate((reach, scale(origin, per_arm), facing)):
@@ -125,13 +154,18 @@ def observe(
 
 
 @compilable
-def guess(kind: int, anchor: Pose, features: Floats, weights: Weights, build: Build) -> Guess:
+def guess(
+    kind: int, anchor: Pose, features: Floats, weights: Weights, build: Build, step_s: float, history: Floats
+) -> Guess:
     frame, out = anchor_frame(kind, anchor, build), _run_network(weights[kind], features)
     for row in range(OUTPUTS):
         put_vector(out, row, rotate(frame.rotation, get_vector(out, row)))
     arm_m = build.upper_arm_m + build.forearm_m
     up = unit(get_vector(out, CHEST_UP), UP)
-    right = unit(across(get_vector(out, CHEST_RIGHT), up), RIGHT)
+    inertia = CHEST_INERTIA_S / step_s if step_s > 0.0 else 0.0
+    right = add_scaled(get_vector(out, CHEST_RIGHT), get_vector(history, LAST_RIGHT), inertia)
+    right = unit(across(right, up), RIGHT)
+    put_vector(history, LAST_RIGHT, right)
     chest = Pose(add_scaled(frame.position, get_vector(out, CHEST), arm_m), from_axes(right, up))
     return Guess(
         anchor if kind == CHEST_ANCHOR else chest,
