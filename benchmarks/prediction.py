@@ -131,9 +131,7 @@ def report_rest_and_cost() -> None:
             output = [step(*row) for row in rows]
             cost_us = (time.process_time() - start) / count * 1e6
             jitter = np.std([p.position for p in output]) / NOISY.noise_m
-            print(
-                f"At rest, {rate_hz:3} Hz, {name:9}: {jitter:.2f} of the raw jitter, {cost_us:.1f} us a sample"
-            )
+            print(f"At rest, {rate_hz:3} Hz, {name:9}: {jitter:.2f} of raw jitter, {cost_us:.1f} us a sample")
 
 
 if __name__ == "__main__":

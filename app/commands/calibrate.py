@@ -1,0 +1,86 @@
+"""`backwall calibrate`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from app.log_options import Axes, Columns, Device, Rate, TimeUnit, Units
+from app.options import Force, Json, Sensors
+from engine.errors import UserError
+
+Length = Annotated[str | None, Option(metavar="LENGTH", help="In metres, or with a unit: cm, mm or in.")]
+
+
+def calibrate(
+    log: Annotated[
+        Path | None, Option(metavar="FILE", help="10 s or more of free movement with three sensors.")
+    ] = None,
+    height: Length = None,
+    upper_arm: Length = None,
+    forearm: Length = None,
+    hand: Annotated[str | None, Option(metavar="right|left", help="The hand that holds the racquet.")] = None,
+    out: Annotated[Path | None, Option(metavar="PLAYER.toml", help="Write a player file.")] = None,
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="Create or update this profile, and play as it.")
+    ] = None,
+    player: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE", help="Start from this player, not from --name's or the standard body."),
+    ] = None,
+    sensors: Sensors = None,
+    units: Units = None,
+    axes: Axes = None,
+    time_unit: TimeUnit = None,
+    rate: Rate = None,
+    columns: Columns = None,
+    device: Device = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Fit the avatar to a player, from a log of movement or from typed measurements."""
+    from dataclasses import replace
+
+    from calibration.typed import with_hand, with_lengths
+    from engine.files import check_writable
+    from engine.properties import as_tables
+    from tracking.player import Player, list_players, load_player, save_player, write_player
+
+    lengths = {"height": height, "upper_arm": upper_arm, "forearm": forearm}
+    typed = {key: text for key, text in lengths.items() if text is not None}
+    if not (log or typed or hand):
+        raise UserError("give --log FILE, or measurements: --height, --upper-arm, --forearm, --hand")
+    if out is None and name is None:
+        raise UserError("say where the result goes: --name NAME for a profile, or --out PLAYER.toml")
+    if out:
+        if log and out.exists() and log.exists() and out.samefile(log):
+            raise UserError(f"{out} is the log itself, which would be lost; choose another name")
+        check_writable(out, force)
+    if player is None and name and name.strip().casefold() in map(str.casefold, list_players()):
+        player = name
+    start = Player() if player is None else load_player(player)
+    found = with_lengths(start if hand is None else with_hand(start, hand), typed)
+
+    if log:
+        from calibration.logged import fit_log
+        from tracking.logs.read import LogOptions, read_log
+        from tracking.roles import parse_roles
+
+        wanted = None if sensors is None else parse_roles(sensors)
+        table = read_log(log, LogOptions(units, axes, time_unit, rate, columns, device), found.player)
+        try:
+            found = fit_log(table, found.player, wanted)
+        except UserError as error:
+            raise UserError(f"{log}: {error}. Nothing was saved") from None
+        found = replace(found, player=found.player.complete())
+
+    if name is not None:
+        print(f"Saved as {save_player(name, found.player)}, who plays from now on", file=sys.stderr)
+    if out:
+        write_player(out, found.player, force)
+    print(*found.lines(), sep="\n")
+    if as_json:
+        measures = {key: measure._asdict() for key, measure in found.measures.items()}
+        print(json.dumps({"player": as_tables(found.player.complete()), "measures": measures}))
