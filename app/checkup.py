@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -90,7 +91,8 @@ def check_sound() -> Finding:
     from pygame._sdl2.audio import get_audio_device_names
 
     try:
-        pygame.mixer.init()
+        with _without_messages():
+            pygame.mixer.init()
         names = get_audio_device_names(False) if pygame.mixer.get_driver() != "dummy" else []
     except pygame.error:
         names = []
@@ -101,6 +103,19 @@ def check_sound() -> Finding:
             "sound", "absent", "no audio output", f"connect speakers or headphones; {NOT_USED_YET}"
         )
     return Finding("sound", "ok", f"{', '.join(names)}; {NOT_USED_YET}")
+
+
+@contextmanager
+def _without_messages() -> Iterator[None]:
+    """ALSA prints a screenful of its own where there is no sound card."""
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
 
 
 def _group(path: Path) -> str:

@@ -36,7 +36,7 @@ def binary_decoder(stylus: bool = True) -> Records:
 
 
 def text_decoder(quaternion: bool, unit_m: float = INCH_M, ending: bytes = b"") -> Records:
-    """Items 2,4,1 as at power-on, or 2,11,1. A terminal's capture may have lost the CR."""
+    """Items 2,4,1 as at power-on, or 2,11,1. A terminal's capture may drop or double the CR."""
 
     def read(match: re.Match[bytes], lost: int) -> Reading | None:
         station, error, *numbers = match.groups()
@@ -45,7 +45,7 @@ def text_decoder(quaternion: bool, unit_m: float = INCH_M, ending: bytes = b"") 
 
     turn = number(7, 4) * 4 if quaternion else number(7, 2) * 3
     size = (54 if quaternion else 47) + len(ending)
-    return Records(HEADER + number(7, 2) * 3 + turn + ending + rb"\r?\n", size, read)
+    return Records(HEADER + number(7, 2) * 3 + turn + ending + rb"\r{0,2}\n", size, read)
 
 
 def ask_status(line: Line, status: re.Pattern[bytes]) -> bytes:
@@ -91,7 +91,8 @@ def set_up(line: Line) -> Stream:
     stations = some_stations(line, [n for n, flag in enumerate(active[1].decode(), 1) if flag == "1"])
     commands = [b"x,1\r", b"v,1\r", b"e1,0\r"]  # no filters; the stylus must not pause the stream
     for station in stations:
-        commands += [*station_settings(station), b"I%d,0\r" % station, b"O%d,2,11,16,1\r" % station]
+        commands += [*station_settings(station), b"I%d,0\r" % station]
+    commands += [b"O%d,2,11,16,1\r" % station for station in (1, 2, 3, 4)]  # a sensor may come back later
     tell(line, [*commands, b"U", b"f"], STATUS)
     status = STATUS.search(line.ask(b"S", STATUS))
     if not status or int(status[1], 16) & (BINARY_FLAG | CENTIMETRE_FLAG) != BINARY_FLAG:

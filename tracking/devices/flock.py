@@ -13,6 +13,7 @@ LATENCY_S = 0.0075
 STANDARD_SCALE_M, WIDE_SCALE_M, EXTENDED_SCALE_M = 36 * INCH_M, 72 * INCH_M, 144 * INCH_M
 COMMAND_GAP_S = 0.01
 AUTO_CONFIG_S = 0.65  # the bus must be left alone for 600 ms, before and after
+AUTO_CONFIG_TRIES = 5  # at asking whether it is done, which can take two seconds
 
 POINT, STREAM, STOP, RUN, RESUME = b"\x42", b"\x40", b"\x3f", b"\x46", b"\x11"
 EXAMINE, CHANGE = 0x4F, 0x50
@@ -76,6 +77,9 @@ class BirdRecords:
                 self._rest = run[: 4 * self.size]
         return readings
 
+    def forget(self) -> None:
+        self._rest, self._taken = b"", False
+
     def _read(self, run: bytes, ended: bool) -> Reading | None:
         if len(run) < self.size:
             return None
@@ -125,8 +129,9 @@ def set_up(line: Line) -> Stream:
     units = line.ask(bytes([EXAMINE, UNITS]))
     super_expanded = len(units) > 30
     present = {address: flags for address, flags in enumerate(units, 1) if flags & PRESENT}
+    addresses: tuple[int, ...] = ()
     if not present or _examine(line, ADDRESS, 1) == b"\x00":
-        addresses, prefixes, extended = (), [b""], False
+        prefixes, extended = [b""], False
         line.send(RUN, pause_s=COMMAND_GAP_S)
     else:
         addresses = some_stations(line, [address for address in present if present[address] & HAS_SENSOR])
@@ -134,6 +139,9 @@ def set_up(line: Line) -> Stream:
         extended = any(flags & EXTENDED_RANGE for flags in present.values())
         time.sleep(AUTO_CONFIG_S)
         line.send(bytes([CHANGE, AUTO_CONFIG, max(present)]), pause_s=AUTO_CONFIG_S)
+        if not any(_examine(line, STATUS, 2) for _ in range(AUTO_CONFIG_TRIES)):
+            raise NoAnswer
+        line.drain()
         line.send(RUN, bytes([CHANGE, GROUP_MODE, 1]), pause_s=COMMAND_GAP_S)
 
     for prefix in prefixes:

@@ -54,9 +54,10 @@ def identify(line: Line) -> bool:
 
 def set_up(line: Line) -> Stream:
     unfiltered = [b"m", b"x,1\r", b"v,1\r"]
-    unaligned = [*fastrak.station_settings(1), *fastrak.station_settings(2)]
-    fastrak.tell(line, [*unfiltered, *unaligned, b"O2,11,0,1\r", b"u", b"F"], STATUS)
+    fastrak.tell(line, [*unfiltered, b"O2,11,0,1\r", b"u", b"F"], STATUS)
     stations = polled_stations(line, text_decoder())
+    for station in stations:
+        fastrak.tell(line, fastrak.station_settings(station), STATUS)
     decoder = text_decoder()
     if not fits(line, decoder.size, 1 / RATE_HZ) and fits(line, binary_decoder().size, 1 / RATE_HZ):
         fastrak.tell(line, [b"O2,11,1\r", b"f"], STATUS)

@@ -41,6 +41,9 @@ class Records:
         self._rest = data[unfinished:]
         return readings
 
+    def forget(self) -> None:
+        self._rest = b""
+
 
 def to_reading(
     station: int, values: Sequence[float], unit_m: float, buttons: int, fault: int, lost: int

@@ -17,6 +17,9 @@ class Decoder(Protocol):
     def feed(self, chunk: bytes) -> list[Reading]:
         """The whole, undamaged records that this chunk completes. Chunks may be cut anywhere."""
 
+    def forget(self) -> None:
+        """Drop an unfinished record, which must not be joined to what comes after a break."""
+
 
 class Stream(NamedTuple):
     model: str

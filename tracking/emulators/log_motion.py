@@ -35,7 +35,7 @@ class LogMotion:
         positions = np.concatenate([track["position"] for track in self._tracks]) @ axes
         starts = np.array([track["position"][0] for track in self._tracks]) @ axes
         numbered = SENSORS[codes[0]] not in ROLES
-        if numbered and (starts @ FORWARD >= 0).all() and np.abs(positions).max() < max(reach_m, 1.0):
+        if numbered and (starts @ FORWARD >= 0).all() and np.abs(positions).max() < reach_m:
             shift = ZERO
         else:
             shift = _shift(positions, starts, reach_m)
@@ -72,5 +72,5 @@ def _shift(positions: Floats, starts: Floats, reach_m: float) -> Vector:
     """The transmitter goes behind all of the motion if it can still reach, and always behind its start."""
     low, high = positions.min(axis=0).tolist(), positions.max(axis=0).tolist()
     behind_m = min(high[2] + CLEARANCE_M, max(low[2] + reach_m * REACH_USED, (low[2] + high[2]) / 2))
-    behind_m = max(behind_m, float(starts[:, 2].max()) + CLEARANCE_M)
+    behind_m = max(behind_m, float(starts[:, 2].max()) + CLEARANCE_M / 2)
     return (-(low[0] + high[0]) / 2, -(low[1] + high[1]) / 2, -behind_m)

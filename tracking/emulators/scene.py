@@ -18,18 +18,18 @@ class Scene:
         self._mishaps = mishaps
         self._noise_m = noise_m
         self._random = random.Random(0)
-        self._start_s: float | None = None
+        self.start_s: float | None = None
         self._streamed = False
 
     def start(self, now_s: float, streaming: bool) -> None:
         """Time runs from the first poll, and from zero again when the host first asks for a stream."""
-        if self._start_s is None or (streaming and not self._streamed):
-            self._start_s, self._streamed = now_s, streaming
+        if self.start_s is None or (streaming and not self._streamed):
+            self.start_s, self._streamed = now_s, streaming
 
     def has(self, kind: str, now_s: float, station: int = 1) -> bool:
-        return self._start_s is not None and any(
+        return self.start_s is not None and any(
             (mishap.kind, mishap.station) == (kind, station)
-            and mishap.start_s <= now_s - self._start_s < mishap.end_s
+            and mishap.start_s <= now_s - self.start_s < mishap.end_s
             for mishap in self._mishaps
         )
 
@@ -38,7 +38,7 @@ class Scene:
 
     def pose(self, station: int, now_s: float) -> Pose:
         position, rotation = self._motion(
-            station, 0.0 if self._start_s is None else max(now_s - self._start_s, 0.0)
+            station, 0.0 if self.start_s is None else max(now_s - self.start_s, 0.0)
         )
         if self.has("far", now_s, station):
             position = scale(unit(position, (1.0, 0.0, 0.0)), FAR_M)

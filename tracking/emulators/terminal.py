@@ -24,22 +24,22 @@ class Terminal:
             raise UserError(f"--baud is {baud}; choose from {', '.join(map(str, BAUDS.values()))}")
         self._device = device
         self._baud = baud
-        self._master, self._slave = os.openpty()  # the slave stays open, or the master fails between hosts
+        self.master, self._slave = os.openpty()  # the slave stays open, or the master fails between hosts
         tty.setraw(self._slave)
         settings = termios.tcgetattr(self._slave)
         settings[4] = settings[5] = getattr(termios, f"B{baud or 115200}")
         termios.tcsetattr(self._slave, termios.TCSANOW, settings)
-        os.set_blocking(self._master, False)
+        os.set_blocking(self.master, False)
         self.path = os.ttyname(self._slave)
 
     def serve(self, finished: Callable[[], bool]) -> None:
         device, wire = self._device, self._device.wire
         while not finished():
             wait_s = min(device.next_s(), wire.next_s()) - time.perf_counter()
-            heard = select.select([self._master], [], [], min(max(wait_s, 0.0), IDLE_S))[0]
-            commands = os.read(self._master, 256) if heard else b""
+            heard = select.select([self.master], [], [], min(max(wait_s, 0.0), IDLE_S))[0]
+            commands = os.read(self.master, 256) if heard else b""
             now_s = time.perf_counter()
-            host_baud = BAUDS.get(termios.tcgetattr(self._master)[5], 115200)
+            host_baud = BAUDS.get(termios.tcgetattr(self.master)[5], 115200)
             wire.baud = device.baud or self._baud or host_baud
             connected = not device.scene.has("cable", now_s)
             understood = connected and wire.baud == host_baud and wire.free_s < now_s + MOST_QUEUED_S
@@ -47,9 +47,9 @@ class Terminal:
             if (sent := wire.delivered(now_s)) and connected:
                 with contextlib.suppress(BlockingIOError):  # with nobody reading, bytes are lost
                     os.write(
-                        self._master, sent if wire.baud == host_baud else bytes(byte & 0x98 for byte in sent)
+                        self.master, sent if wire.baud == host_baud else bytes(byte & 0x98 for byte in sent)
                     )
 
     def close(self) -> None:
-        os.close(self._master)
+        os.close(self.master)
         os.close(self._slave)

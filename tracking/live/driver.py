@@ -5,6 +5,7 @@ pipe closes when the game ends, however that happens, and the driver then ends t
 """
 
 import _thread
+import math
 import os
 import signal
 import sys
@@ -18,10 +19,10 @@ from tracking.live.address import VrpnAddress, parse_address
 from tracking.live.clock import Clock
 from tracking.live.ring import Ring, Status
 
-WAIT_S = 0.1  # between looks at the watchdog, and at whether the game has ended
+WAIT_S = 0.05  # between looks at the watchdog, and at whether the game has ended
 RETRY_S = 0.1
 ROLL_CALL_S = 0.1  # for a source that cannot say its stations to show them all
-FIRST_POSE_TRIES = 2
+FIRST_POSE_S = 2.0
 GOODBYE_S = 1.0
 
 
@@ -46,35 +47,29 @@ class Source(Protocol):
 
 def drive(source: Source, ring: Ring) -> None:
     """Returns only if the tracker never gave a pose."""
-    failures = 0
+    stations: set[int] = set()
     while True:
         try:
             source.open()
-            _pump(source, ring)
-            problem, failures = source.silence(), failures + 1
+            _pump(source, ring, stations)
+            problem = source.silence()
         except UserError as error:
-            problem, failures = str(error), FIRST_POSE_TRIES
+            problem = str(error)
         except OSError as error:
-            problem, failures = (
-                f"lost {source.title}: {error.strerror or error}; check the connection",
-                failures + 1,
-            )
+            problem = f"{source.title}: {error.strerror or error}; check the connection"
         finally:
             source.close()
-        if ring.status().state != "starting":
-            ring.announce(Status("lost", problem, ring.status().stations))
-        elif failures >= FIRST_POSE_TRIES:
-            ring.announce(Status("failed", problem))
+        ring.announce(Status("lost" if stations else "failed", problem, tuple(sorted(stations))))
+        if not stations:
             return
         time.sleep(RETRY_S)
 
 
-def _pump(source: Source, ring: Ring) -> None:
-    """Publish readings until the source falls silent."""
+def _pump(source: Source, ring: Ring, stations: set[int]) -> None:
+    """Publish readings until the source falls silent, and note their stations."""
     clock = Clock()
-    heard_s = time.perf_counter()
-    heard: set[int] = set()
-    first_s, announced = 0.0, False
+    give_up_s = time.perf_counter() + max(source.patience_s, FIRST_POSE_S)
+    announce_s, announced = math.inf, False
     while True:
         chunk = source.receive(WAIT_S)
         arrival_s = time.perf_counter()
@@ -82,15 +77,15 @@ def _pump(source: Source, ring: Ring) -> None:
             clock.arrived(readings[-1][0], arrival_s)
             for device_s, reading in readings:
                 ring.write(min(clock.at(device_s), arrival_s) - source.latency_s, arrival_s, reading)
-            heard_s = arrival_s
-        elif arrival_s - heard_s > source.patience_s:  # after the read, as this process may have been asleep
+            give_up_s = arrival_s + source.patience_s
+        elif arrival_s > give_up_s:  # judged after a read, as this process may have been asleep
             return
-        if not announced and (readings or heard):
-            heard.update(reading.station for _, reading in readings)
-            first_s = first_s or arrival_s
-            if source.stations or arrival_s - first_s >= ROLL_CALL_S:
-                ring.announce(Status("streaming", source.title, source.stations or tuple(sorted(heard))))
-                announced = True
+        if not announced:
+            if readings:
+                stations.update(source.stations, (reading.station for _, reading in readings))
+                announce_s = min(announce_s, arrival_s + (0.0 if source.stations else ROLL_CALL_S))
+            if announced := arrival_s >= announce_s:
+                ring.announce(Status("streaming", source.title, tuple(sorted(stations))))
 
 
 def _end_with_parent() -> None:

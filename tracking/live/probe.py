@@ -3,7 +3,7 @@
 import queue
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from engine.errors import UserError
@@ -71,17 +71,18 @@ def _insist(line: Line, device: Device, bauds: Sequence[int]) -> Device | None:
     return device
 
 
-def _scan(line: Line, devices: Sequence[Device], bauds: Sequence[int], reply_s: float) -> Device | None:
+def _scan(line: Line, devices: Sequence[Device], bauds: Iterable[int], reply_s: float) -> Device | None:
     line.reply_s = reply_s
+    likeliest = None
     for baud in bauds:
-        line.baud = baud
+        line.baud, likeliest = baud, likeliest or baud
         for device in devices:
             if device.identify(line):
                 line.reply_s = REPLY_S
-                if baud == bauds[0]:
+                if baud == likeliest:
                     return device
-                # A virtual port answers at any rate, and this device may just have woken up.
-                for line.baud in (bauds[0], baud):
+                # A virtual port answers at any rate, and this device may only just have woken up.
+                for line.baud in (likeliest, baud):
                     if device.identify(line):
                         return device
     return None
@@ -102,11 +103,11 @@ def _search_ports(bauds: Sequence[int]) -> Found:
             results.put(str(error))
             return
         try:
-            for baud in (bauds[0], *bauds[1:], bauds[0]):  # the likeliest again, in case it was starting up
-                device = None if won.locked() else _scan(line, PROBING_ORDER, [baud], QUICK_REPLY_S)
-                if device and won.acquire(blocking=False):
-                    results.put(Found(line, device))
-                    return
+            rates = (baud for baud in (*bauds, bauds[0]) if not won.locked())  # it may have been starting up
+            device = _scan(line, PROBING_ORDER, rates, QUICK_REPLY_S)
+            if device and won.acquire(blocking=False):
+                results.put(Found(line, device))
+                return
         except OSError:
             pass
         line.close()

@@ -58,18 +58,18 @@ class Ring:
 
     def write(self, time_s: float, arrival_s: float, reading: Reading) -> None:
         station, position, rotation, buttons, fault, lost = reading
+        start = self.next_start()
         self._count = count = self._count + 1
         entry = _ENTRY.pack(
             count, time_s, arrival_s, *position, *rotation, station, buttons, fault, min(lost, 255)
         )
-        start = STATUS_BYTES + count % SLOTS * _SLOT
         self._memory[start : start + _SLOT] = _sealed(entry)
 
     def read(self) -> list[Measurement]:
         """Everything new, in order. If the writer has come round again, the oldest are gone."""
         measurements = []
         for _ in range(SLOTS):
-            start = STATUS_BYTES + (self._count + 1) % SLOTS * _SLOT
+            start = self.next_start()
             block = self._memory[start : start + _SLOT]
             if crc32(block) != _INTACT:
                 break
@@ -80,6 +80,9 @@ class Ring:
             reading = Reading(station, (x, y, z), (qx, qy, qz, qw), *rest)
             measurements.append(Measurement(time_s, arrival_s, reading))
         return measurements
+
+    def next_start(self) -> int:
+        return STATUS_BYTES + (self._count + 1) % SLOTS * _SLOT
 
     def announce(self, status: Status) -> None:
         text = json.dumps([status.state, status.message[:LONGEST_MESSAGE], status.stations[:64]])

@@ -12,6 +12,7 @@ from tracking.live.address import SerialAddress
 from tracking.live.probe import BAUDS, Found, find, find_again
 
 SET_UP_TRIES = 3
+BREAK_S = 0.04  # a silence this much longer than a cycle is a break in the line
 
 
 class SerialSource:
@@ -41,6 +42,7 @@ class SerialSource:
         else:
             raise UserError(f"the tracker on {line.path} answers but does not take its settings; restart it")
         self._stream = stream
+        self._silent_s = 0.0
         self._cadence = Cadence(len(stream.stations), stream.cycle_s, stream.in_turn)
         self._poll_s = time.perf_counter() + stream.cycle_s if stream.polled else math.inf
         self.stations = stream.stations
@@ -59,7 +61,11 @@ class SerialSource:
                 self._line.send(self._stream.begin)
                 self._poll_s = max(self._poll_s, now_s - self._stream.cycle_s / 2) + self._stream.cycle_s
             wait_s = min(wait_s, self._poll_s - now_s)
-        return self._line.read(wait_s)
+        chunk = self._line.read(wait_s)
+        self._silent_s = 0.0 if chunk else self._silent_s + wait_s
+        if self._silent_s > self._stream.cycle_s + BREAK_S:
+            self._stream.decoder.forget()
+        return chunk
 
     def decode(self, chunk: bytes) -> list[tuple[float, Reading]]:
         return [(self._cadence.time_s(reading), reading) for reading in self._stream.decoder.feed(chunk)]

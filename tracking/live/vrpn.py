@@ -38,6 +38,7 @@ class Messages:
         self._other_trackers: set[int] = set()
         self._buttons: dict[int, int] = {}  # by sender: a stylus or wand is often a device of its own
         self.complaint = ""
+        self.has_poses = False
 
     def feed(self, chunk: bytes) -> list[tuple[float, Reading]]:
         data, at = self._rest + chunk, 0
@@ -55,6 +56,7 @@ class Messages:
                 break
             if reading := self._message(sender, kind, data[at + _HEADER.size : at + size]):
                 poses.append((seconds + microseconds / 1e6, reading))
+                self.has_poses = True
             at = end
         self._rest = data[at:]
         return poses
@@ -124,6 +126,8 @@ class VrpnSource:
             return b""
         if chunk := self._socket.recv(LONGEST_MESSAGE):
             return chunk
+        if not self._messages.has_poses:
+            raise UserError(self.silence())
         raise BrokenStream("the server hung up")
 
     def decode(self, chunk: bytes) -> list[tuple[float, Reading]]:
