@@ -128,7 +128,7 @@ def test_real_takes_agree_with_the_clips_made_from_them(data, take, clip, hand):
     segments = {  # the clips take the chest's origin and the upper arm's twist from all of a subject's takes
         "hand": (f"{arm}_wrist_pos", f"{arm}_hand_quat", 0.0005, 0.1),
         "back": ("chest_pos", "chest_quat", 0.02, 0.1),
-        "elbow": (f"{arm}_elbow_pos", f"{arm}_upperarm_quat", 0.01, 12),
+        "elbow": (f"{arm}_elbow_pos", f"{arm}_upperarm_quat", 0.005, 6),
         "head": ("head_pos", "head_quat", 0.0005, 0.1),
         "offhand": (f"{other}_wrist_pos", f"{other}_hand_quat", 0.0005, 0.1),
     }
