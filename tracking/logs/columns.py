@@ -77,7 +77,7 @@ def split_option(columns: str) -> list[str]:
 
 
 def is_header(names: Sequence[str]) -> bool:
-    return sum(_meaning(name)[0] is not None for name in names) >= len(POSITION)
+    return len({_meaning(name)[0] for name in names} - {None}) >= len(POSITION)
 
 
 def layout_of(names: Sequence[str]) -> Layout:

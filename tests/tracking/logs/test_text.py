@@ -239,6 +239,7 @@ def test_a_row_that_is_commented_out_is_not_read(read):
     [
         ("", {}, "no rows of numbers"),
         (HEADER, {}, "no rows of numbers"),
+        ("A note on a ball and a wall.\nIt is no log.\n", {}, "no rows of numbers"),
         ("0\0\x01binary", {}, "--device"),
         ("1,2,3\n", ROOM, "--columns"),
         ("time,x,y,z\n0,1,2,3\n", {}, r"--units m\|cm\|mm\|in --axes room\|tracker"),
