@@ -18,7 +18,7 @@ from tracking.arm.rows import get_pose, put_pose
 # For each anchor: its role, how far askew its sensor is in degrees, and the price of an output that moves
 # with a wave of the wrist, where an output's error costs 1.
 ANCHORS = {
-    prior.CHEST_ANCHOR: ("back", 2.0, 0.17),
+    prior.CHEST_ANCHOR: ("back", 2.0, 0.185),
     prior.HEAD_ANCHOR: ("head", 6.0, 0.05),
     prior.HAND_ANCHOR: ("hand", 6.0, 0.0),
 }

@@ -24,10 +24,8 @@ HEAD_LEVELLING = 0.6  # people keep their eyes nearer level than their chest
 
 DOUBT_S = 1.0  # how long the sensors' disagreement is averaged for
 
-SWIVEL, DOUBT = (
-    prior.HISTORY_ROWS,
-    prior.HISTORY_ROWS + 1,
-)  # an arm's memory is the prior's history, and these
+# An arm's memory is the prior's history, and then these rows.
+WRIST, SWIVEL, DOUBT = range(prior.HISTORY_ROWS, prior.HISTORY_ROWS + 3)
 MEMORY_SHAPE = (2, DOUBT + 1, 3)  # the racquet arm's, then the off arm's
 
 
@@ -106,7 +104,9 @@ def _anchor_kind(present: int) -> int:
 
 @compilable
 def _remembered_arm(hand: Pose, guess: Guess, build: Build, step_s: float, memory: Floats) -> Arm:
-    arm, swivel = inferred_arm(hand, guess, build, get_vector(memory, SWIVEL), step_s)
+    last_wrist, last_swivel = get_vector(memory, WRIST), get_vector(memory, SWIVEL)
+    arm, swivel = inferred_arm(hand, guess, build, last_wrist, last_swivel, step_s)
+    put_vector(memory, WRIST, hand.position)
     put_vector(memory, SWIVEL, swivel)
     return arm
 

@@ -16,6 +16,7 @@ from engine.spatial.vector import (
     add_scaled,
     clamp,
     cross,
+    distance,
     dot,
     length,
     lerp,
@@ -35,6 +36,7 @@ SHOULDER_RANGE = (
 SOFT_REACH = 0.01  # the share of full reach over which the elbow eases straight; at zero it would snap
 SHOULDER_GIVE = 0.5  # where the guessed shoulder and bones disagree, the share that the shoulder gives way
 SWIVEL_INERTIA_S = 0.0004  # the swivel's lag, when the guessed elbow is an arm's length off the axis
+SWIVEL_MPS = 0.8  # the elbow goes round the arm's axis at most this much faster than the wrist moves
 STRAP_SLACK_M = 0.035  # two sensors may disagree by this much about a forearm that has the right length
 SHOULDER_DOUBT_M = 0.012  # the prior's error in the shoulder, along each axis
 TILT_DOUBT = 3.0  # a strap's tilt adds this many times the variance of its slip, at the bone's far end
@@ -49,7 +51,7 @@ class Arm(NamedTuple):
 
 @compilable
 def inferred_arm(
-    hand: Pose, guess: Guess, build: Build, last_swivel: Vector, step_s: float
+    hand: Pose, guess: Guess, build: Build, last_wrist: Vector, last_swivel: Vector, step_s: float
 ) -> tuple[Arm, Vector]:
     """Two-bone inverse kinematics. Also returns the swivel: the elbow's direction from the arm's axis."""
     upper_m, forearm_m, wrist = build.upper_arm_m, build.forearm_m, hand.position
@@ -62,7 +64,7 @@ def inferred_arm(
     shoulder = on_collarbone(shoulder, guess.chest, build)
 
     axis = unit(sub(wrist, shoulder), RIGHT)
-    span_m = _possible_span(length(sub(wrist, shoulder)), build)
+    span_m = _possible_span(distance(wrist, shoulder), build)
     along_m = (span_m**2 + forearm_m**2 - upper_m**2) / (2 * span_m)
     centre = add_scaled(wrist, axis, -along_m)
     radius_m = math.sqrt(max(forearm_m**2 - along_m**2, 0.0))
@@ -71,9 +73,8 @@ def inferred_arm(
     fingers = rotate(hand.rotation, RIGHT)
     bend = dot(fingers, sub(wrist, add_scaled(centre, unit(pull, UP), radius_m))) / forearm_m
     pull = add_scaled(pull, across(fingers, axis), -0.5 * max(math.cos(EASY_WRIST_RAD) - bend, 0.0))
-    if step_s > 0.0:
-        pull = add_scaled(pull, across(last_swivel, axis), SWIVEL_INERTIA_S / step_s)
-    swivel = unit(pull, _any_across(axis))
+    limit_rad = (SWIVEL_MPS * step_s + distance(wrist, last_wrist)) / max(radius_m, 1e-6)
+    swivel = _swivelled(last_swivel, pull, axis, limit_rad, step_s)
 
     elbow = add_scaled(centre, swivel, radius_m)
     return _arm_through(add_scaled(wrist, axis, -span_m), elbow, hand, guess.hinge), swivel
@@ -138,6 +139,18 @@ def on_collarbone(shoulder: Vector, chest: Pose, build: Build) -> Vector:
     x, y, z = unrotate(chest.rotation, sub(shoulder, rest))
     strain = length((x / SHOULDER_RANGE[0], y / SHOULDER_RANGE[1], z / SHOULDER_RANGE[2]))
     return lerp(rest, shoulder, 1.0 / max(strain / (build.upper_arm_m + build.forearm_m), 1.0))
+
+
+@compilable
+def _swivelled(last: Vector, pull: Vector, axis: Vector, limit_rad: float, step_s: float) -> Vector:
+    """Turn towards the pull: slowly where it is weak, and never so fast that the elbow seems to jump."""
+    if step_s == 0.0:
+        return unit(pull, _any_across(axis))
+    last = unit(across(last, axis), _any_across(axis))
+    beside = cross(axis, last)
+    turn_rad = math.atan2(dot(pull, beside), dot(pull, last) + SWIVEL_INERTIA_S / step_s)
+    turn_rad = clamp(turn_rad, -limit_rad, limit_rad)
+    return add_scaled(scale(last, math.cos(turn_rad)), beside, math.sin(turn_rad))
 
 
 @compilable

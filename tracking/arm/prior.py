@@ -76,7 +76,7 @@ class Guess(NamedTuple):
 @functools.cache
 def shipped_weights() -> Weights:
     """A row for each anchor: layer after layer, the biases and then the weights from each input."""
-    return np.load(Path(__file__).with_name("prior.npy")).astype(np.float32)
+    return np.array(np.load(Path(__file__).with_name("prior.npy")), np.float32)
 
 
 @compilable
