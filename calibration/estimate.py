@@ -28,7 +28,6 @@ class Prior(NamedTuple):
 class Estimate:
     values: Values
     deviations: Values  # standard deviations
-    misfit: float  # the sum of squares that is left, priors included
 
 
 def estimate(
@@ -55,7 +54,7 @@ def estimate(
     best = least_squares(everything, (first - mean) / scale, ftol=1e-4, max_nfev=60)
     slopes = np.asarray(best.jac)
     variances = np.diag(np.linalg.pinv(slopes.T @ slopes, hermitian=True))
-    return Estimate(named(mean + best.x * scale), named(np.sqrt(variances) * scale), 2 * float(best.cost))
+    return Estimate(named(mean + best.x * scale), named(np.sqrt(variances) * scale))
 
 
 def vector(values: Floats) -> Vector:

@@ -51,7 +51,7 @@ SHRUG_M = Prior(0.015, 0.015)  # a shoulder follows its arm up and forward, by t
 TILT_SD_RAD = math.radians(1)  # most transmitters are level, and poses alone show tilt only to a few degrees
 NECK_SD_M = 0.04
 CHEST_HEIGHT_SD_M = (0.02, 0.06)  # with the player's height given, and guessed from the arm
-MAX_MISFIT = 4.0  # times the misfit that is expected
+MAX_MISFIT = 100.0  # one pose's sum of squares: about 12 as a rule, and 50 with a limb 30 degrees wrong
 GRIP_RANGE_RAD = (math.radians(-30), math.radians(120))
 MAX_GRIP_LEAN_RAD = math.radians(50)  # of the racquet, out of the plane of the palm
 
@@ -93,7 +93,10 @@ def fit_poses(player: Player, holds: Sequence[Hold]) -> Calibration:
         return np.array(rows)
 
     fit = estimate(priors, residuals, start)
-    if residuals(fit.values).var() > MAX_MISFIT:
+    missed = np.array([fit.values[f"miss {index}"] / misses for index in range(len(holds))])
+    if (np.hstack([missed, residuals(fit.values).reshape(len(holds), -1)]) ** 2).sum(
+        axis=1
+    ).max() > MAX_MISFIT:
         raise UserError(
             f"the sensors do not fit the poses: a strap slipped, a pose was not the one shown, or the hand "
             f"sensor is not on the {player.hand} hand; check them and try again"

@@ -16,7 +16,7 @@ from engine.spatial.vector import Vector
 from tracking.player import Player
 
 ARM_ROLES: tuple[Role, ...] = ("hand", "back", "elbow")
-LEVER_M = 0.3  # beyond it a strap's turning outweighs its shifting, which would favour a short forearm
+LEVER_M = 0.4  # beyond it a strap's turning outweighs its shifting, which would favour a short forearm
 
 Instant = Mapping[Role, Pose]
 

@@ -31,6 +31,7 @@ HINGE_M = 0.008  # an elbow whose wrist leaves that plane by more is trusted les
 SHOULDER_DRIFT_M = 0.01  # a shoulder's mean place in one spell of movement, about its mean over all
 STILL_SHOULDER = 1.5  # a shoulder is still if it wanders by less than this many times the straps' wobble,
 STILL_SHOULDER_M = 0.009  # and by less than this
+NOISE_M = 0.004  # with less, a fit leans on quick, small movements, where wobble biases it
 FIRST_SD_M = 0.04  # of every miss, until a first fit has shown their sizes
 
 ON_COLLARBONE = [Row.HINGE, Row.FOREARM, Row.COLLARBONE]
@@ -49,12 +50,18 @@ def fit_movement(player: Player, timed: Sequence[tuple[float, Instant]]) -> Cali
     _check_movement(linkage)
     fit = _fit(linkage, ON_COLLARBONE, {})
     check_straps(linkage, fit.values, breaks)
-
-    # A pivot is the better fit for a still shoulder, but makes the arm of a moving one centimetres too long.
     pivoted = _fit(linkage, ON_PIVOT, fit.values)
-    wobble_m = linkage.series(fit.values)[[Row.FOREARM, Row.COLLARBONE]].std(axis=1).max()
+    return calibrated(
+        player, Estimate(pivoted.values, fit.deviations) if _is_still(linkage, fit, pivoted) else fit
+    )
+
+
+def _is_still(linkage: Linkage, linked: Estimate, pivoted: Estimate) -> bool:
+    """A pivot is the better fit for a still shoulder, but makes the arm of a moving one too long."""
+    wobble_m = linkage.series(linked.values)[[Row.FOREARM, Row.COLLARBONE]].std(axis=1).max()
     wander_m = math.sqrt(linkage.series(pivoted.values)[Row.SHOULDER :].var(axis=1).mean())
-    return calibrated(player, pivoted if wander_m < min(STILL_SHOULDER * wobble_m, STILL_SHOULDER_M) else fit)
+    growth = (pivoted.values["upper_arm"] - linked.values["upper_arm"]) / linked.deviations["upper_arm"]
+    return bool(wander_m < min(STILL_SHOULDER * wobble_m, STILL_SHOULDER_M) and growth.item() < 2.0)
 
 
 def _cleaned(timed: Sequence[tuple[float, Instant]]) -> tuple[list[Instant], NDArray[np.bool_]]:
@@ -95,7 +102,7 @@ def _fit(linkage: Linkage, rows: Sequence[int], start: Values) -> Estimate:
     fit = estimate(priors, residuals, start)
     for _ in range(2):
         series = linkage.series(fit.values)
-        filters = {row: whitener(series[row]) for row in rows}
+        filters = {row: whitener(series[row], NOISE_M) for row in rows}
         filters[Row.HINGE] *= HINGE_M**2 / max(series[Row.HINGE].var(), HINGE_M**2)
         fit = estimate(priors, residuals, fit.values)
     return fit

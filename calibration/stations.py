@@ -24,7 +24,7 @@ ELBOW_SHARE = 0.25  # of the hand's movement, at the least
 FOREARM_M = 0.55  # an elbow sensor is never further from the hand's
 BODY_M = 1.2  # no sensor that is worn is further from the hand's
 SHAKE_RAD = math.radians(10)
-WORN_M = 0.005  # nobody stands stiller, so a sensor that moves less is lying spare
+WORN_M = 0.003  # nobody stands stiller, so a sensor that moves less is lying spare
 
 WAVE = "Wave your racquet hand in big circles from the shoulder. Keep the rest of you still."
 OTHERS = "Now rest that arm. Wave your other hand, and shake your head."
@@ -103,7 +103,7 @@ class StationFinder:
         tests: list[tuple[Role, dict[str, float], float]] = [
             ("offhand", {station: move.spread_m for station, move in moves.items()}, WAVE_M),
             ("head", {station: move.spread_rad for station, move in moves.items()}, SHAKE_RAD),
-            ("back", {station: move.spread_m for station, move in moves.items()}, -math.inf),
+            ("back", {station: move.spread_m for station, move in moves.items()}, WORN_M),
         ]
         for role, amounts, enough in tests:
             best = max(
@@ -118,7 +118,7 @@ class StationFinder:
         ]
         if unknown:
             self.failure = (
-                f"cannot tell where station {' and '.join(unknown)} is worn; try again with larger movements, "
+                f"cannot tell where station {' and '.join(unknown)} is worn; try larger movements, "
                 "or give the roles in station order with --sensors"
             )
         else:

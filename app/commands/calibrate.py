@@ -83,4 +83,4 @@ def calibrate(
     print(*found.lines(), sep="\n")
     if as_json:
         measures = {key: measure._asdict() for key, measure in found.measures.items()}
-        print(json.dumps({"player": as_tables(found.player.complete()), "measures": measures}))
+        print(json.dumps({"player": as_tables(found.player), "measures": measures}))
