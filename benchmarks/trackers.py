@@ -19,7 +19,7 @@ from tracking.emulators.wire import Wire
 from tracking.live.ring import new_memory
 from tracking.live.tracker import LiveTracker
 
-ROUNDS, RECORDS_IN_ROUND, RATE_HZ = 20, 40, 120  # a round is shorter than the driver's watchdog
+ROUNDS, RECORDS_IN_ROUND, RATE_HZ = 20, 40, 120
 BARE_LOOP = """
 import mmap, sys, serial
 port, memory = serial.Serial(sys.argv[1], 115200), mmap.mmap(1, 0)
@@ -33,7 +33,7 @@ while True:
 def delay_s(master: int, record: bytes, memory: mmap.mmap, at: int) -> float:
     """From writing a record until the shared memory changes where it is expected."""
     before = memory[at : at + 16]
-    time.sleep(1 / RATE_HZ)
+    time.sleep(0.5 / RATE_HZ)  # the two readers take turns
     start_s = time.perf_counter()
     os.write(master, record)
     while memory[at : at + 16] == before and time.perf_counter() < start_s + 1.0:
@@ -63,12 +63,12 @@ def latency(form: str) -> None:
             for record in records:
                 tracker.read()
                 driver_s.append(delay_s(ours.master, record, ring._memory, ring.next_start()))
-            bare_s += [delay_s(theirs.master, record, bare_memory, 0) for record in records]
+                bare_s.append(delay_s(theirs.master, record, bare_memory, 0))
         share = (cpu_s(driver) - start_s) / len(driver_s) * RATE_HZ
         ours_us, bare_us = (statistics.median(delays) * 1e6 for delays in (driver_s, bare_s))
         print(
-            f"{form:15} driver {ours_us:4.0f} us, bare pyserial {bare_us:4.0f} us, ratio {ours_us / bare_us:.2f}; "
-            f"{share:.1%} of a core, {driver.memory_info().rss / 1e6:.0f} MB"
+            f"{form:15} driver {ours_us:4.0f} us, bare pyserial {bare_us:4.0f} us, "
+            f"ratio {ours_us / bare_us:.2f}; {share:.1%} of a core, {driver.memory_info().rss / 1e6:.0f} MB"
         )
 
 
@@ -103,11 +103,15 @@ def end_to_end(name: str, stations: int, **options: bool) -> None:
         true_s = device.scene.start_s + math.atan2(pose.position[1], pose.position[0]) / RADPS
         stamps.append(math.remainder(sample.time_s - true_s, math.tau / RADPS) * 1000)
         arrivals.append(math.remainder(sample.arrival_s - true_s, math.tau / RADPS) * 1000)
+    label = f"{name} x {stations}{' ERC' * bool(options)}"
     print(
-        f"{name + ' x ' + str(stations) + ' ERC' * bool(options):15} start-up {start_up_s:.1f} s; {share:.1%} of a core; "
-        f"worst error {worst_m * 1000:.3f} mm; stamps {statistics.mean(stamps):+.1f} +- "
-        f"{statistics.stdev(stamps):.1f} ms (arrivals {statistics.mean(arrivals):+.1f} +- {statistics.stdev(arrivals):.1f})"
+        f"{label:15} start-up {start_up_s:.1f} s; {share:.1%} of a core; worst {worst_m * 1000:.3f} mm; "
+        f"stamps {spread(stamps)}, arrivals {spread(arrivals)}"
     )
+
+
+def spread(errors_ms: list[float]) -> str:
+    return f"{statistics.mean(errors_ms):+.1f} +- {statistics.stdev(errors_ms):.1f} ms"
 
 
 def main() -> None:

@@ -82,7 +82,7 @@ def at_least(count):
 
 
 def damage_trial(records, new_decoder, largest_chunk, seed=0):
-    """Damage one record in twenty. Returns wrong poses, the undamaged share delivered, and records damaged."""
+    """Damage one record in twenty. Returns wrong poses, the rest's share delivered, records damaged."""
     chance = random.Random(seed)
     truth = [reading[:4] for reading in new_decoder().feed(b"".join([*records, *records[:4]]))][
         : len(records)

@@ -11,11 +11,14 @@ class Cadence:
         self._steps = -1
         self._station = 255
 
-    def time_s(self, reading: Reading) -> float:
-        """Call once for each record, in order. The first is at zero."""
-        if self._in_turn:
-            self._steps += 1 + reading.lost
-        else:
-            self._steps += (reading.station <= self._station) + reading.lost // self._stations
-            self._station = reading.station
-        return self._steps * self._step_s
+    def times_s(self, readings: list[Reading]) -> list[float]:
+        """Give it every record, in order. The first is at zero."""
+        times = []
+        for station, _, _, _, _, lost in readings:
+            if self._in_turn:
+                self._steps += 1 + lost
+            else:
+                self._steps += (station <= self._station) + lost // self._stations
+                self._station = station
+            times.append(self._steps * self._step_s)
+        return times

@@ -3,7 +3,7 @@
 import re
 
 from tracking.devices.line import QUIET_S, Line
-from tracking.devices.polhemus import FLOATS, REBOOT, Records, number, to_reading
+from tracking.devices.polhemus import FLOATS, REBOOT, Records, number, numbers_in, to_reading
 from tracking.devices.reading import INCH_M, Fault, Reading
 from tracking.devices.stream import Device, NoAnswer, Stream, fitted, some_stations
 
@@ -40,7 +40,7 @@ def text_decoder(quaternion: bool, unit_m: float = INCH_M, ending: bytes = b"") 
 
     def read(match: re.Match[bytes], lost: int) -> Reading | None:
         station, error, *numbers = match.groups()
-        values = [float(text) for text in numbers]
+        values = numbers_in(numbers)
         return to_reading(int(station), values, unit_m, error == STYLUS_DOWN, FAULTS.get(error[0], 0), lost)
 
     turn = number(7, 4) * 4 if quaternion else number(7, 2) * 3

@@ -1,11 +1,12 @@
 """Ascension Flock of Birds and miniBIRD: stand-alone, or a flock in group mode, with or without an ERC."""
 
 import re
+import struct
 import time
 from collections.abc import Sequence
 
 from tracking.devices.line import Line
-from tracking.devices.reading import INCH_M, Fault, Reading, from_angles
+from tracking.devices.reading import INCH_M, Fault, Reading, from_angles, new_reading
 from tracking.devices.stream import Device, NoAnswer, Stream, fits, some_stations
 
 DEFAULT_HZ = 103.3
@@ -33,10 +34,13 @@ SETTINGS = (
 )
 
 BUTTONS = {0x00: 0, 0x10: 1, 0x30: 2, 0x70: 4}
-FULL_SCALE = 8192
+FULL_SCALE = 32768
+CLIPPED = FULL_SCALE - 4
 UNIT_TOLERANCE = 0.004  # of a quaternion's squared length: the only check that a lone Bird's record has
 WARY_RECORDS = 300  # after damage, this many records are each held until the next one starts
 RUN_OF_BYTES = re.compile(rb"[\x80-\xff][\x00-\x7f]*")
+_LOW_BYTES = int.from_bytes(b"\x7f\x00" * 7, "little")
+_HIGH_BYTES = _LOW_BYTES << 8
 
 
 class BirdRecords:
@@ -49,8 +53,8 @@ class BirdRecords:
     def __init__(
         self, scale_m: float, addresses: Sequence[int] = (), quaternion: bool = True, button: bool = True
     ) -> None:
-        self._values_size = 14 if quaternion else 12
-        self.size = self._values_size + button + bool(addresses)
+        self._words = struct.Struct("<7h" if quaternion else "<6h")
+        self.size = self._words.size + button + bool(addresses)
         self._step_m = scale_m / FULL_SCALE
         self._stations = {address: station for station, address in enumerate(addresses, 1)}
         self._button = button
@@ -62,16 +66,16 @@ class BirdRecords:
         self._wary = 1
 
     def feed(self, chunk: bytes) -> list[Reading]:
-        runs = RUN_OF_BYTES.findall(self._rest + chunk)
+        data = self._rest + chunk
         readings = []
-        for count, run in enumerate(runs, 1):
-            ended = count < len(runs)
+        for match in RUN_OF_BYTES.finditer(data):
+            run, ended = match[0], match.end() < len(data)
             if not self._taken and not self._after_stray and (reading := self._read(run, ended)):
                 readings.append(reading)
                 self._taken, self._skipped, self._station = True, 0, reading.station
             if ended:
                 self._skipped += len(run) - self.size * self._taken
-                self._wary = WARY_RECORDS if self._skipped else max(self._wary - 1, 0)
+                self._wary = WARY_RECORDS if self._skipped else self._wary - 1
                 self._taken, self._after_stray = False, len(run) == 1
             else:
                 self._rest = run[: 4 * self.size]
@@ -83,7 +87,7 @@ class BirdRecords:
     def _read(self, run: bytes, ended: bool) -> Reading | None:
         if len(run) < self.size:
             return None
-        buttons = BUTTONS.get(run[self._values_size]) if self._button else 0
+        buttons = BUTTONS.get(run[self._words.size]) if self._button else 0
         station = self._stations.get(run[self.size - 1]) if self._stations else 1
         if buttons is None or station is None:
             return None
@@ -92,26 +96,37 @@ class BirdRecords:
                 self._button and not self._skipped and station == self._station % len(self._stations) + 1
             )
         else:
-            trusted = not self._wary and len(run) == self.size
+            trusted = self._wary <= 0 and len(run) == self.size
         whole = (ended and len(run) == self.size) or len(run) >= 2 * self.size - 1  # the next lost its start
         if not (trusted or whole):
             return None
 
-        pairs = zip(run[: self._values_size : 2], run[1 : self._values_size : 2], strict=True)
-        x, y, z, *turn = [((low & 0x7F | high << 7) ^ FULL_SCALE) - FULL_SCALE for low, high in pairs]
-        fault = Fault.OUT_OF_RANGE if max(abs(x), abs(y), abs(z)) >= FULL_SCALE - 1 else Fault.NONE
+        bits = int.from_bytes(run[: self._words.size], "little")
+        bits = (bits & _LOW_BYTES) << 2 | (bits & _HIGH_BYTES) << 1  # each pair of seven bits to an int16
+        x, y, z, *turn = self._words.unpack(bits.to_bytes(self._words.size, "little"))
+        fault = 0
+        if not (-CLIPPED < x < CLIPPED and -CLIPPED < y < CLIPPED and -CLIPPED < z < CLIPPED):
+            fault = Fault.OUT_OF_RANGE
         if len(turn) == 3:
             rotation = from_angles(*(180 * count / FULL_SCALE for count in turn))
         else:
-            qw, qx, qy, qz = [count / FULL_SCALE for count in turn]
-            rotation = (-qx, -qy, -qz, qw)  # a Bird sends the inverse
-            if not any(turn):
+            qw, qx, qy, qz = turn
+            rotation = (
+                -qx / FULL_SCALE,
+                -qy / FULL_SCALE,
+                -qz / FULL_SCALE,
+                qw / FULL_SCALE,
+            )  # sent inverted
+            squared_length = (qx * qx + qy * qy + qz * qz + qw * qw) / (FULL_SCALE * FULL_SCALE)
+            if not squared_length:
                 fault = Fault.NO_SIGNAL
-            elif abs(qx * qx + qy * qy + qz * qz + qw * qw - 1.0) > UNIT_TOLERANCE:
+            elif not -UNIT_TOLERANCE < squared_length - 1.0 < UNIT_TOLERANCE:
                 return None
         position = (x * self._step_m, y * self._step_m, z * self._step_m)
         lost = (self._skipped + self.size // 2) // self.size
-        return Reading(station, position, rotation, buttons, fault if x or y or z else Fault.NO_SIGNAL, lost)
+        return new_reading(
+            (station, position, rotation, buttons, fault if x or y or z else Fault.NO_SIGNAL, lost)
+        )
 
 
 def identify(line: Line) -> bool:

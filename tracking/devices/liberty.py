@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from tracking.devices.line import QUIET_S, Line
-from tracking.devices.polhemus import FLOATS, REBOOT, Records, number, polled_stations, to_reading
+from tracking.devices.polhemus import FLOATS, REBOOT, Records, number, numbers_in, polled_stations, to_reading
 from tracking.devices.reading import INCH_M, Fault, Reading
 from tracking.devices.stream import Device, Stream, fits, fitted
 
@@ -44,7 +44,7 @@ def text_decoder(quaternion: bool) -> Records:
 
     def read(match: re.Match[bytes], lost: int) -> Reading | None:
         station, error, *numbers = match.groups()
-        values = [float(text) for text in numbers]
+        values = numbers_in(numbers)
         return to_reading(int(station), values, INCH_M, 0, FAULTS.get(error[0], Fault.NO_SIGNAL), lost)
 
     fields = [number(8, 3)] * 3 + ([number(8, 5)] * 4 if quaternion else [number(8, 3)] * 3)

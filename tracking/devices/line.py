@@ -7,7 +7,8 @@ import re
 import select
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import serial
 
@@ -16,6 +17,7 @@ from engine.errors import UserError
 BITS_PER_BYTE = 10  # with the start and stop bits
 QUIET_S = 0.06  # longer than a USB adapter holds bytes, and than any device leaves between records
 REPLY_S = 0.5
+LISTEN_S = 0.1  # the shortest time-out that a terminal has
 LONGEST_REPLY = 700  # sixteen Liberty records
 _CHUNK = 4096
 
@@ -66,6 +68,18 @@ class Line:
         if chunk := os.read(descriptor, _CHUNK):
             return chunk
         raise OSError(errno.EIO, "the port has gone")
+
+    def listener(self) -> Callable[[], bytes]:
+        """`read(LISTEN_S)` in one system call, which the system times. For when the settings are final."""
+        if sys.platform == "win32":
+            return partial(self.read, LISTEN_S)
+        descriptor = self._port.fileno()
+        with _as_os_error():
+            settings = termios.tcgetattr(descriptor)
+            settings[6][termios.VMIN], settings[6][termios.VTIME] = 0, round(LISTEN_S * 10)
+            termios.tcsetattr(descriptor, termios.TCSANOW, settings)
+        os.set_blocking(descriptor, True)
+        return lambda: os.read(descriptor, _CHUNK) or self.read(0.0)  # which tells silence from a hang-up
 
     def send(self, *commands: bytes, pause_s: float = 0.0) -> None:
         for command in commands:

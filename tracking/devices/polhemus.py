@@ -1,16 +1,17 @@
 """What Polhemus devices share: records with a header and a trailer but no checksum, and polling."""
 
+import math
 import re
 import struct
 from collections.abc import Callable, Sequence
 
 from tracking.devices.line import Line
-from tracking.devices.reading import Fault, Reading, from_angles
+from tracking.devices.reading import Fault, Reading, from_angles, new_reading
 from tracking.devices.stream import Decoder, some_stations
 
 REBOOT = b"\x19"
 FLOATS = struct.Struct("<7f")
-FARTHEST_M = 10.0  # beyond any transmitter's reach
+FARTHEST_M2 = 10.0**2  # beyond any transmitter's reach
 UNIT_TOLERANCE = 0.01  # of a quaternion's squared length: forty times what the coarsest format rounds by
 
 
@@ -25,6 +26,10 @@ class Records:
         self._skipped = 0
 
     def feed(self, chunk: bytes) -> list[Reading]:
+        if not (self._rest or self._skipped) and len(chunk) == self.size:  # the usual case, made quick
+            match = self._search(chunk)
+            if match and len(match[0]) == self.size and (reading := self._read(match, 0)):
+                return [reading]
         data = self._rest + chunk
         readings = []
         used = at = 0
@@ -57,17 +62,25 @@ def to_reading(
     x, y, z = x * unit_m, y * unit_m, z * unit_m
     squared_length = qx * qx + qy * qy + qz * qz + qw * qw
     squared_range = x * x + y * y + z * z
-    if fault <= Fault.SELF_TEST:
-        if squared_length == 0.0 or squared_range == 0.0:
-            fault = Fault.NO_SIGNAL
-        elif not (abs(squared_length - 1.0) < UNIT_TOLERANCE and squared_range < FARTHEST_M * FARTHEST_M):
+    plausible = -UNIT_TOLERANCE < squared_length - 1.0 < UNIT_TOLERANCE and 0.0 < squared_range < FARTHEST_M2
+    if not plausible and fault <= Fault.SELF_TEST:
+        if squared_length and squared_range:
             return None
-    return Reading(station, (x, y, z), (qx, qy, qz, qw), buttons, fault, lost)
+        fault = Fault.NO_SIGNAL
+    return new_reading((station, (x, y, z), (qx, qy, qz, qw), buttons, fault, lost))
 
 
 def number(width: int, decimals: int) -> bytes:
     """The pattern of a number printed at a fixed width. Neighbouring ones may touch."""
-    return rb"((?=[ ]*[-+]?\d*\.)[-+ \d]{%d}\.\d{%d})" % (width - decimals - 1, decimals)
+    return rb"([-+ \d]{%d}\.\d{%d})" % (width - decimals - 1, decimals)
+
+
+def numbers_in(fields: Sequence[bytes]) -> list[float]:
+    """If one is no number after all, they are not a pose."""
+    try:
+        return list(map(float, fields))
+    except ValueError:
+        return [math.nan] * 7
 
 
 def polled_stations(line: Line, decoder: Decoder) -> tuple[int, ...]:

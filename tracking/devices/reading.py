@@ -2,6 +2,7 @@
 
 import math
 from enum import IntEnum
+from functools import partial
 from typing import NamedTuple
 
 from engine.spatial.rotation import Quaternion, conjugate, from_turn, multiply, rotate
@@ -29,6 +30,9 @@ class Reading(NamedTuple):
     buttons: int = 0
     fault: int = Fault.NONE
     lost: int = 0  # how many records' worth of damaged bytes came just before it
+
+
+new_reading = partial(tuple.__new__, Reading)  # from all the fields, without a call through Python
 
 
 def from_angles(azimuth_deg: float, elevation_deg: float, roll_deg: float) -> Quaternion:

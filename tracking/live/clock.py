@@ -5,7 +5,11 @@ None arrives early, though. So the true times lie along the floor under the arri
 that floor: at once downwards, and gently upwards.
 """
 
+import math
 from collections import deque
+from typing import NamedTuple
+
+from engine.spatial.vector import clamp
 
 WINDOW_S = 0.5  # long enough to hold one record that just caught its batch, even at 60 Hz
 JUMP_S = 0.06  # a record later than this follows a pause that the device's count missed
@@ -13,45 +17,57 @@ STEP_S = 0.003  # a floor that has risen by more than this has lost a record, an
 FLOORS_KEPT = 9
 
 
+class _Arrival(NamedTuple):
+    device_s: float
+    host_s: float
+
+
 class Clock:
     def __init__(self) -> None:
-        self._device_s = 0.0  # one instant on both clocks
-        self._host_s = -JUMP_S * 2
+        self._device_s = 0.0  # one instant, on both clocks
+        self._host_s = math.inf
         self._pace = 1.0  # host seconds in one of the device's
-        self._window_end_s = 0.0
-        self._lowest = (0.0, 0.0)  # the window's least delayed arrival, by both clocks
-        self._floors: deque[tuple[float, float]] = deque(maxlen=FLOORS_KEPT)
+        self._window_end_s = math.inf
+        self._lowest: _Arrival | None = None  # the window's least delayed
+        self._floors: deque[_Arrival] = deque(maxlen=FLOORS_KEPT)
 
     def at(self, device_s: float) -> float:
         return self._host_s + (device_s - self._device_s) * self._pace
 
     def arrived(self, device_s: float, arrival_s: float) -> None:
-        """The newest record of a chunk has come."""
-        delay_s = arrival_s - self.at(device_s)
-        if not self._window_end_s or not 0.0 <= delay_s <= JUMP_S:
+        """The newest record of a chunk has come. This much must be done before the chunk is stamped."""
+        if not 0.0 <= arrival_s - self.at(device_s) <= JUMP_S:
             self._device_s, self._host_s = device_s, arrival_s
-            delay_s = 0.0
-        if arrival_s > self._window_end_s:
-            if self._window_end_s:
-                self._end_window(device_s, delay_s)
-            self._window_end_s = arrival_s + WINDOW_S
-            self._lowest = (device_s, arrival_s)
-        elif delay_s <= abs(self._lowest[1] - self.at(self._lowest[0])):
-            self._lowest = (device_s, arrival_s)
 
-    def _end_window(self, device_s: float, delay_s: float) -> None:
-        rise_s = min(max(self._lowest[1] - self.at(self._lowest[0]), 0.0), delay_s)
-        self._device_s, self._host_s = device_s, self.at(device_s)
-        self._floors.append(self._lowest)
-        floors = list(self._floors)
-        paces = sorted(
-            (b[1] - a[1]) / (b[0] - a[0]) for a, b in zip(floors, floors[2:], strict=False) if b[0] > a[0]
-        )
-        if paces:
-            self._pace = min(
-                paces[len(paces) // 2 - 1 + len(paces) % 2 :][:2], key=lambda pace: abs(pace - 1.0)
-            )
+    def learn(self, device_s: float, arrival_s: float) -> None:
+        """The rest, for the same record, which can wait until the chunk is published."""
+        arrival = _Arrival(device_s, arrival_s)
+        if self._lowest and arrival_s <= self._window_end_s:
+            self._lowest = min(arrival, self._lowest, key=lambda each: abs(self._delay_s(each)))
+            return
+        if self._lowest:
+            self._follow_floor(self._lowest, arrival)
+        self._window_end_s, self._lowest = arrival_s + WINDOW_S, arrival
+
+    def _delay_s(self, arrival: _Arrival) -> float:
+        return arrival.host_s - self.at(arrival.device_s)
+
+    def _follow_floor(self, lowest: _Arrival, newest: _Arrival) -> None:
+        rise_s = clamp(self._delay_s(lowest), 0.0, self._delay_s(newest))
+        self._device_s, self._host_s = newest.device_s, self.at(newest.device_s)
+        self._floors.append(lowest)
+        self._pace = self._floors_pace()
         if rise_s > STEP_S:
             self._host_s += rise_s
         else:
             self._pace += rise_s / WINDOW_S / 2
+
+    def _floors_pace(self) -> float:
+        """A median, so that one pause does not count. Neighbouring floors may be too close to compare."""
+        pairs = zip(self._floors, list(self._floors)[2:], strict=False)
+        paces = [
+            (b.host_s - a.host_s) / (b.device_s - a.device_s) for a, b in pairs if b.device_s > a.device_s
+        ]
+        if len(paces) % 2 == 0:
+            paces.append(1.0)
+        return sorted(paces)[len(paces) // 2]

@@ -19,7 +19,6 @@ from tracking.live.address import VrpnAddress, parse_address
 from tracking.live.clock import Clock
 from tracking.live.ring import Ring, Status
 
-WAIT_S = 0.05  # between looks at the watchdog, and at whether the game has ended
 RETRY_S = 0.1
 ROLL_CALL_S = 0.1  # for a source that cannot say its stations to show them all
 FIRST_POSE_S = 2.0
@@ -34,10 +33,11 @@ class Source(Protocol):
 
     def open(self) -> None: ...
 
-    def receive(self, wait_s: float) -> bytes: ...
+    def receive(self) -> bytes:
+        """Whatever has come, as soon as anything has, or nothing after a moment."""
 
-    def decode(self, chunk: bytes) -> list[tuple[float, Reading]]:
-        """Readings, each with its time by the source's own clock."""
+    def decode(self, chunk: bytes) -> tuple[list[Reading], list[float]]:
+        """Readings, and their times by the source's own clock."""
 
     def silence(self) -> str:
         """What to tell the user when no poses come."""
@@ -71,18 +71,20 @@ def _pump(source: Source, ring: Ring, stations: set[int]) -> None:
     give_up_s = time.perf_counter() + max(source.patience_s, FIRST_POSE_S)
     announce_s, announced = math.inf, False
     while True:
-        chunk = source.receive(WAIT_S)
+        chunk = source.receive()
         arrival_s = time.perf_counter()
-        if readings := source.decode(chunk):
-            clock.arrived(readings[-1][0], arrival_s)
-            for device_s, reading in readings:
-                ring.write(min(clock.at(device_s), arrival_s) - source.latency_s, arrival_s, reading)
+        readings, device_times_s = source.decode(chunk)
+        if readings:
+            clock.arrived(device_times_s[-1], arrival_s)
+            for index, reading in enumerate(readings):
+                ring.write(clock.at(device_times_s[index]) - source.latency_s, arrival_s, reading)
+            clock.learn(device_times_s[-1], arrival_s)
             give_up_s = arrival_s + source.patience_s
         elif arrival_s > give_up_s:  # judged after a read, as this process may have been asleep
             return
         if not announced:
             if readings:
-                stations.update(source.stations, (reading.station for _, reading in readings))
+                stations.update(source.stations, (reading.station for reading in readings))
                 announce_s = min(announce_s, arrival_s + (0.0 if source.stations else ROLL_CALL_S))
             if announced := arrival_s >= announce_s:
                 ring.announce(Status("streaming", source.title, tuple(sorted(stations))))

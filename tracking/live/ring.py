@@ -20,7 +20,7 @@ from tracking.devices.reading import Reading
 SLOTS = 8192  # 17 s of the fastest serial stream, which is how long the reader may look away
 STATUS_BYTES = 4096
 LONGEST_MESSAGE = 300  # characters, of which JSON may make 12 bytes each
-_ENTRY = struct.Struct("<Q9d4B")  # its number from 1, two times, the pose, station, buttons, fault, lost
+_ENTRY = struct.Struct("<Q9d3BxQ")  # its number from 1, two times, the pose, station, buttons, fault, lost
 _SLOT = _ENTRY.size + 4
 _SIZE = STATUS_BYTES + SLOTS * _SLOT
 _INTACT = crc32(bytes(4))  # the checksum of any block that ends in its own
@@ -43,7 +43,8 @@ def new_memory() -> BinaryIO:
         memory: BinaryIO = os.fdopen(os.memfd_create("backwall-tracker"), "r+b")
     else:
         memory = tempfile.TemporaryFile()  # noqa: SIM115
-    memory.truncate(_SIZE)
+    memory.write(bytes(_SIZE))
+    memory.flush()
     return memory
 
 
@@ -57,12 +58,10 @@ class Ring:
         self._status_block = b""
 
     def write(self, time_s: float, arrival_s: float, reading: Reading) -> None:
-        station, position, rotation, buttons, fault, lost = reading
+        station, (x, y, z), (qx, qy, qz, qw), buttons, fault, lost = reading
         start = self.next_start()
         self._count = count = self._count + 1
-        entry = _ENTRY.pack(
-            count, time_s, arrival_s, *position, *rotation, station, buttons, fault, min(lost, 255)
-        )
+        entry = _ENTRY.pack(count, time_s, arrival_s, x, y, z, qx, qy, qz, qw, station, buttons, fault, lost)
         self._memory[start : start + _SLOT] = _sealed(entry)
 
     def read(self) -> list[Measurement]:

@@ -1,18 +1,17 @@
 """A serial tracker, as the driver loop sees it."""
 
 import contextlib
-import math
 import time
 
 from engine.errors import UserError
 from tracking.devices.cadence import Cadence
+from tracking.devices.line import LISTEN_S
 from tracking.devices.reading import Reading
 from tracking.devices.stream import NoAnswer
 from tracking.live.address import SerialAddress
 from tracking.live.probe import BAUDS, Found, find, find_again
 
 SET_UP_TRIES = 3
-BREAK_S = 0.04  # a silence this much longer than a cycle is a break in the line
 
 
 class SerialSource:
@@ -42,9 +41,11 @@ class SerialSource:
         else:
             raise UserError(f"the tracker on {line.path} answers but does not take its settings; restart it")
         self._stream = stream
-        self._silent_s = 0.0
+        self._listen = self._poll if stream.polled else line.listener()
+        self._silences = 0  # reads in a row that brought nothing
+        self._most_silences = 4 if stream.polled else int(stream.cycle_s / LISTEN_S)
         self._cadence = Cadence(len(stream.stations), stream.cycle_s, stream.in_turn)
-        self._poll_s = time.perf_counter() + stream.cycle_s if stream.polled else math.inf
+        self._poll_s = time.perf_counter() + stream.cycle_s
         self.stations = stream.stations
         self.latency_s = stream.latency_s + line.wire_s(stream.decoder.size)
         self.patience_s = 0.5 + 2 * stream.cycle_s
@@ -54,21 +55,25 @@ class SerialSource:
         if stream.polled:
             self.title += " (all that the line can carry)"
 
-    def receive(self, wait_s: float) -> bytes:
-        if self._stream.polled:
-            now_s = time.perf_counter()
-            if now_s >= self._poll_s:
-                self._line.send(self._stream.begin)
-                self._poll_s = max(self._poll_s, now_s - self._stream.cycle_s / 2) + self._stream.cycle_s
-            wait_s = min(wait_s, self._poll_s - now_s)
-        chunk = self._line.read(wait_s)
-        self._silent_s = 0.0 if chunk else self._silent_s + wait_s
-        if self._silent_s > self._stream.cycle_s + BREAK_S:
-            self._stream.decoder.forget()
+    def receive(self) -> bytes:
+        if chunk := self._listen():
+            self._silences = 0
+        else:
+            self._silences += 1
+            if self._silences > self._most_silences:  # a break in the line
+                self._stream.decoder.forget()
         return chunk
 
-    def decode(self, chunk: bytes) -> list[tuple[float, Reading]]:
-        return [(self._cadence.time_s(reading), reading) for reading in self._stream.decoder.feed(chunk)]
+    def decode(self, chunk: bytes) -> tuple[list[Reading], list[float]]:
+        readings = self._stream.decoder.feed(chunk)
+        return readings, self._cadence.times_s(readings)
+
+    def _poll(self) -> bytes:
+        now_s = time.perf_counter()
+        if now_s >= self._poll_s:
+            self._line.send(self._stream.begin)
+            self._poll_s = max(self._poll_s, now_s - self._stream.cycle_s / 2) + self._stream.cycle_s
+        return self._line.read(self._poll_s - now_s)
 
     def silence(self) -> str:
         return f"the tracker on {self._line.path} sends no poses; check its power and cable"

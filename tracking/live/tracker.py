@@ -152,7 +152,7 @@ class LiveTracker:
             self.errors[str(number)] += 1
         if fault > Fault.SELF_TEST:
             return
-        time_s = max(time_s, station.time_s + LEAST_STEP_S)
+        time_s = max(min(time_s, arrival_s), station.time_s + LEAST_STEP_S)
         station.saw(time_s, arrival_s)
         pose = (
             Pose(position, normalised(rotation)) if self._in_room_axes else to_room(Pose(position, rotation))

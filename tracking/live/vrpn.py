@@ -12,6 +12,7 @@ from tracking.live.address import VrpnAddress
 COOKIE = b"vrpn: ver. 07.38  0".ljust(24, b"\0")
 SAME_VERSION = b"vrpn: ver. 07."
 CONNECT_S = 4.0
+WAIT_S = 0.05
 LONGEST_MESSAGE = 64000  # VRPN's own buffer
 MOST_NAMES = 4000  # twice what VRPN allows
 MOST_SENSORS = 200
@@ -121,8 +122,8 @@ class VrpnSource:
                 f"cannot reach a VRPN server at {self._place} ({error}); start it, or check the host and port"
             ) from None
 
-    def receive(self, wait_s: float) -> bytes:
-        if not self._socket or not select.select([self._socket], [], [], wait_s)[0]:
+    def receive(self) -> bytes:
+        if not self._socket or not select.select([self._socket], [], [], WAIT_S)[0]:
             return b""
         if chunk := self._socket.recv(LONGEST_MESSAGE):
             return chunk
@@ -130,8 +131,9 @@ class VrpnSource:
             raise UserError(self.silence())
         raise BrokenStream("the server hung up")
 
-    def decode(self, chunk: bytes) -> list[tuple[float, Reading]]:
-        return self._messages.feed(chunk)
+    def decode(self, chunk: bytes) -> tuple[list[Reading], list[float]]:
+        poses = self._messages.feed(chunk)
+        return [reading for _, reading in poses], [time_s for time_s, _ in poses]
 
     def silence(self) -> str:
         problem = f'the VRPN server at {self._place} sends no poses for "{self._address.name}"'

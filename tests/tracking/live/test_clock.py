@@ -9,15 +9,17 @@ from tracking.live.clock import Clock
 
 
 def clock_errors_s(rate_hz, pace=1.0, seconds=20, pause_s=0.0, batch_s=0.016):
-    """Of each estimate after the first three seconds. A pause that the device's count misses comes at 10 s."""
+    """Of each estimate after the first three seconds. A pause, uncounted by the device, comes at 10 s."""
     chance = random.Random(0)
     counted = np.arange(0, seconds, 1 / rate_hz)
     true = 500.003 + counted * pace + pause_s * (counted > 10)
     clock, estimates = Clock(), []
     for batch, rows in groupby(range(len(true)), lambda row: math.ceil(true[row] / batch_s)):
         times = counted[list(rows)]
-        clock.arrived(times[-1], batch * batch_s + chance.expovariate(1 / 0.0003))
+        arrival_s = batch * batch_s + chance.expovariate(1 / 0.0003)
+        clock.arrived(times[-1], arrival_s)
         estimates += [clock.at(time_s) for time_s in times]
+        clock.learn(times[-1], arrival_s)
     return (estimates - true)[counted > 3]
 
 

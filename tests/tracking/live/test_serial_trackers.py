@@ -138,7 +138,7 @@ def test_a_device_that_never_answers_is_reset_once_and_then_given_up(monkeypatch
     monkeypatch.setattr(probe, "GIVE_UP_S", 0.8)
     device, heard = virtual("fastrak"), bytearray()
     device.hear = heard.append
-    with plugged_in(device) as port, pytest.raises(UserError, match="no fastrak answers.*null-modem"):
+    with plugged_in(device) as port, pytest.raises(UserError, match=r"no fastrak answers.*null-modem"):
         probe.find(parse_address(f"fastrak:{port}"), 115200)
     assert heard.count(0x19) == 1
 
