@@ -1,0 +1,1 @@
+"""Placed sound: the only OpenAL, and the only use of pygame's mixer."""
