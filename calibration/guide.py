@@ -145,19 +145,16 @@ class Guide:
         self._movement.append((self._time_s, instant))
         recent = self._movement[-4:]  # far enough back that noise is no movement
         span_s = min(abs(self._time_s - recent[0][0]), 6 * STEP_S)
-        if (
-            length(turn_between(recent[0][1]["hand"].rotation, instant["hand"].rotation))
-            > LIVELY_RADPS * span_s
-        ):
+        turn_rad = length(turn_between(recent[0][1]["hand"].rotation, instant["hand"].rotation))
+        if turn_rad > LIVELY_RADPS * span_s:
             self._earned_s += span_s / 3
-        if self._earned_s >= MOVING_S:
-            if (
-                min(Linkage(self._player, [each for _, each in self._movement]).turning_rad())
-                > ENOUGH_TURN_RAD
-            ):
-                self._finish()
-            else:
-                self._earned_s = 0.7 * MOVING_S
+        if self._earned_s < MOVING_S:
+            return
+        linkage = Linkage(self._player, [each for _, each in self._movement])
+        if min(linkage.turning_rad()) > ENOUGH_TURN_RAD:
+            self._finish()
+        else:
+            self._earned_s = 0.7 * MOVING_S  # lively but narrow, so ask for some more
 
     def _finish(self) -> None:
         *poses, grip = self._holds

@@ -125,7 +125,9 @@ def fit_grip(found: Calibration, tracker_from_sensor: Pose) -> Calibration:
         )
     deviation = math.hypot(LIMB_SD_RAD, found.measures["hand_sensor_rotation"].deviation[1])
     measures = found.measures | {"grip": measured(grip_rad, deviation, "rad")}
-    return Calibration(replace(player, grip_deg=math.degrees(grip_rad)), measures, found.room_from_tracker)
+    return Calibration(
+        replace(player, grip_deg=round(math.degrees(grip_rad), 1)), measures, found.room_from_tracker
+    )
 
 
 def _shrugged(player: Player, values: Values, posture: Posture) -> Build:

@@ -44,6 +44,7 @@ def mount(start: Player, values: Values, role: Role) -> Pose:
 
 def calibrated(start: Player, fit: Estimate) -> Calibration:
     """The starting player with the fit's values in place of its own."""
+    fit = Estimate({name: value.round(4) for name, value in fit.values.items()}, fit.deviations)  # to 0.1 mm
 
     def measure(name: str) -> Measure:
         return measured(fit.values[name], np.hypot(fit.deviations[name], JOINT_SD_M), "m")

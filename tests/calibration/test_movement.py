@@ -81,9 +81,10 @@ def test_gaps_cuts_and_wild_samples_are_not_taken_for_slips(data, stroke, worn):
 
 
 @pytest.mark.parametrize("role", ARM_ROLES)
-def test_a_strap_that_slips_is_named(worn, role):
+def test_a_strap_that_slips_is_named(stroke, worn, role):
+    along_the_limb = np.outer(stroke.time_s > 4.4, [0.04, 0, 0, 0, 0, 0])
     with pytest.raises(UserError, match=f"the {role} sensor's strap slipped"):
-        fit_tracks(slipped(worn, role, frames=1, seed=3))
+        fit_tracks(worn | {role: moved(worn[role], along_the_limb)})
 
 
 def test_a_strap_that_creeps_is_named(worn):
