@@ -13,7 +13,7 @@ from engine.spatial.vector import clamp
 SOFTEST_MPS = 0.25  # a gentler contact is rolling
 HARDEST_MPS = 25.0  # a faster one is no louder
 LOUDNESS_POWER = 0.6  # 3.6 dB for each doubling of speed, so that a tap is still heard beside a smash
-IMPACT_GAIN, CUE_GAIN = 0.9, 0.07
+CUE_GAIN = 0.07
 BALL_M = 0.057  # the ball that the clips are of; a larger one sounds lower
 DETUNE = 0.025  # no two bounces are quite alike
 SAME_TOUCH_S = 0.04  # the strings may touch the ball more than once in a stroke
@@ -82,4 +82,4 @@ class Foley:
         size = clamp(math.sqrt(BALL_M / ball.size[0]), 0.4, 2.0) if ball else 1.0
         pitch = size * (0.95 + 0.12 * math.sqrt(force) + self._random.uniform(-DETUNE, DETUNE))
         clip = clips[round(math.sqrt(force) * (STRENGTHS - 1))]
-        return Voice(clip, contact.point, IMPACT_GAIN * force**LOUDNESS_POWER, pitch)
+        return Voice(clip, contact.point, force**LOUDNESS_POWER, pitch)

@@ -5,15 +5,19 @@ import math
 
 import numpy as np
 import pygame
+from numpy.typing import NDArray
 
 from engine.snapshot import Floats
 from engine.sound.output import RATE_HZ, VOICES, Clip, Echo, Unavailable, Voice
 from engine.spatial.pose import Pose
 
+Whole = NDArray[np.int16]
+
+FULL_SCALE = 32767
 PERIOD = 512  # samples: 11 ms
-HEADROOM = 0.7  # the mixer has no limiter
+HEADROOM = 0.8  # the mixer has no limiter
 WIDEST_RAD = 0.7  # of the 45 degrees that would silence the far speaker
-ECHO_GAIN = 0.6
+ECHO_GAIN = 0.65
 TAILS = 12  # echoes sounding at once, on channels of their own, so that none cuts a hit short
 KEPT_TAILS = 24  # at most 0.7 MB each
 TAIL_STEPS = 4  # pitches to the octave for which an echo is worked out
@@ -44,10 +48,10 @@ class Mixer:
         direct, echoed = (gain * self._volume * HEADROOM for gain in voice.gains(ear))
         pan_rad = math.pi / 4 + voice.direction(ear)[0] * WIDEST_RAD
         sides = (direct * math.cos(pan_rad), direct * math.sin(pan_rad))
-        _start(self._voices, _sound(np.outer(_resampled(voice.clip, voice.pitch), sides)), 1.0)
+        _start(self._voices, _whole(np.outer(_resampled(voice.clip, voice.pitch), sides) * FULL_SCALE))
         if self._echo.gain:
             tail = self._tail(voice.clip, round(math.log2(voice.pitch) * TAIL_STEPS))
-            _start(self._tails, tail, echoed * self._echo.gain)
+            _start(self._tails, _whole(tail * np.float32(echoed * self._echo.gain)))
 
     def set_echo(self, echo: Echo) -> None:
         self._echo = echo
@@ -61,7 +65,7 @@ class Mixer:
     def close(self) -> None:
         pygame.mixer.quit()
 
-    def _make_tail(self, clip: Clip, steps: int) -> pygame.mixer.Sound:
+    def _make_tail(self, clip: Clip, steps: int) -> Whole:
         """The clip convolved with fading noise, which differs between the ears as a room's echo does."""
         decay_s, _, delay_s = self._echo
         dry = _resampled(clip, 2 ** (steps / TAIL_STEPS))[: round(LONGEST_ECHOED_S * RATE_HZ)]
@@ -72,21 +76,21 @@ class Mixer:
         length = len(dry) + len(time_s)
         padded = 1 << length.bit_length()
         spectrum = np.fft.rfft(response, padded) * np.fft.rfft(dry.astype(np.float32), padded)
-        return _sound(np.fft.irfft(spectrum)[:, :length].T)
+        return _whole(np.fft.irfft(spectrum)[:, :length].T * FULL_SCALE)
 
 
 def _resampled(clip: Clip, pitch: float) -> Floats:
     count = len(clip.samples)
-    return np.interp(np.arange(0, count, pitch * clip.rate_hz / RATE_HZ), np.arange(count), clip.samples)
+    places = np.arange(0, count, pitch * clip.rate_hz / RATE_HZ)
+    return np.asarray(np.interp(places, np.arange(count), clip.samples))
 
 
-def _sound(stereo: Floats) -> pygame.mixer.Sound:
-    return pygame.mixer.Sound(buffer=(np.clip(stereo, -1, 1) * 32767).astype(np.int16, order="C").data)
+def _whole(stereo: NDArray[np.floating]) -> Whole:
+    return np.ascontiguousarray(np.clip(stereo, -FULL_SCALE, FULL_SCALE), np.int16)
 
 
-def _start(channels: list[pygame.mixer.Channel], sound: pygame.mixer.Sound, gain: float) -> None:
+def _start(channels: list[pygame.mixer.Channel], stereo: Whole) -> None:
     """On an idle channel, or else on the one that started longest ago, which is first."""
     place = next((place for place, channel in enumerate(channels) if not channel.get_busy()), 0)
     channels.append(channels.pop(place))
-    channels[-1].play(sound)
-    channels[-1].set_volume(gain)
+    channels[-1].play(pygame.mixer.Sound(buffer=stereo.data))

@@ -14,7 +14,7 @@ from engine.spatial.vector import FORWARD, UP
 
 # Hard walls: strong first reflections, and treble that lasts nearly as long as the rest.
 COURT = {al.TREBLE_GAIN: 0.9, al.TREBLE_DECAY: 0.8, al.BASS_DECAY: 0.8, al.EARLY_GAIN: 0.9, al.LATE_GAIN: 1.3}
-ECHO_GAIN = 0.4
+ECHO_GAIN = 0.8
 
 
 class OpenAL:

@@ -84,6 +84,7 @@ class Sound:
             self._jobs.put(methodcaller("set_echo", echo_of(snapshot)))
         if snapshot.time_s < self._time_s - REWIND_S:
             foley.rewind()
+            self._sounding_until_s = 0.0
         if snapshot.time_s < self._sounding_until_s and ear != self._ear:
             self._post(methodcaller("listen", ear))
         self._time_s, self._ear = snapshot.time_s, ear

@@ -32,7 +32,7 @@ BALL = (
 # By finish for plates, and otherwise by shape.
 SURFACES = {
     "paint": Surface((Mode(170, 0.010, 0.5),), 2.0, 1800),
-    "wood": Surface((Mode(105, 0.034, 0.9), Mode(188, 0.028, 0.8), Mode(295, 0.018, 0.5)), 1.0, 1000),
+    "wood": Surface((Mode(105, 0.028, 0.45), Mode(188, 0.024, 0.5), Mode(295, 0.016, 0.4)), 1.0, 1000),
     "glass": Surface(
         (Mode(82, 0.05, 0.5), Mode(1430, 0.04, 0.3), Mode(2370, 0.035, 0.4), Mode(3480, 0.03, 0.35)),
         1.6,
@@ -47,6 +47,7 @@ SURFACES = {
 }
 STRENGTHS = 6  # clips for each surface, from a dull tap to a crack
 IMPACT_S, CRACK_S = 0.25, 0.004
+IMPACT_ENERGY_S = 0.0017  # the square of a clip, summed over time; with more, the sharpest would pass 1
 DULL_HZ, BRIGHT_HZ = 900.0, 7000.0  # a faster ball's shorter blow excites higher modes
 NOTE_S, NOTE_GAP_S = 0.7, 0.11
 RALLY_OVER_HZ = (392.0, 293.7)  # G4 down to D4
@@ -54,7 +55,7 @@ NEW_BEST_HZ = (523.3, 659.3, 784.0, 1046.5)  # up the chord of C major
 
 
 def impacts(surface: Surface) -> list[Clip]:
-    """From the softest to the hardest. They differ in tone, and all have the same peak."""
+    """From the softest to the hardest. They differ in tone, and all have the same energy."""
     time_s, modes = _times(IMPACT_S), BALL + surface.modes
     ringing, modes_hz = _ringing(modes, time_s), np.array([[mode.hz] for mode in modes])
     ratio = np.fft.rfftfreq(len(time_s), 1 / RATE_HZ) / surface.crack_hz
@@ -65,7 +66,9 @@ def impacts(surface: Surface) -> list[Clip]:
     for hardness in np.linspace(0, 1, STRENGTHS):
         reach_hz = DULL_HZ * (BRIGHT_HZ / DULL_HZ) ** hardness
         wave = (ringing / (1 + (modes_hz / reach_hz) ** 2)).sum(axis=0) + crack * (0.05 + 0.3 * hardness)
-        clips.append(_finished(wave * np.minimum(time_s * reach_hz, 1.0)))
+        wave = np.tanh(wave / np.abs(wave).max() * (0.5 + 1.5 * hardness))  # a hard blow is overdriven
+        wave *= np.minimum(time_s * reach_hz, 1.0)
+        clips.append(_finished(wave * np.sqrt(IMPACT_ENERGY_S * RATE_HZ / np.square(wave).sum())))
     return clips
 
 
@@ -77,7 +80,7 @@ def chime(notes_hz: Sequence[float]) -> Clip:
     for place, hz in enumerate(notes_hz):
         modes = (Mode(hz, 0.2, 1.0), Mode(2 * hz, 0.1, 0.2), Mode(4 * hz, 0.04, 0.08))
         wave[place * gap :][: len(time_s)] += _ringing(modes, time_s).sum(axis=0) * envelope
-    return _finished(wave)
+    return _finished(wave / np.abs(wave).max())
 
 
 def _times(seconds: float) -> Floats:
@@ -93,5 +96,4 @@ def _ringing(modes: Sequence[Mode], time_s: Floats) -> Floats:
 
 def _finished(wave: Floats) -> Clip:
     """Faded out, so that it ends without a click."""
-    wave = wave * np.minimum(np.linspace(5.0, 0.0, len(wave)), 1.0)
-    return Clip((wave / np.abs(wave).max()).astype(np.float32))
+    return Clip((wave * np.minimum(np.linspace(5.0, 0.0, len(wave)), 1.0)).astype(np.float32))
