@@ -70,6 +70,8 @@ def emulate(
     mishaps = [parse_mishap(text) for text in fault or ()]
     if stations and stations > kind.most_stations:
         raise UserError(f"--stations is {stations}, but a {name} has at most {kind.most_stations}")
+    if math.isnan(noise_mm + batch_ms + damage):
+        raise UserError("--noise-mm, --batch-ms and --damage each take a number, and nan is none")
     if extended_range and kind is not VirtualFlock:
         raise UserError(
             f"only a flock has an extended-range controller; leave out --extended-range for a {name}"

@@ -90,8 +90,9 @@ def damage_trial(records, new_decoder, largest_chunk, seed=0):
     assert len(set(truth)) == len(records)
     sent = [damaged(record, chance) if chance.random() < 0.05 else record for record in records]
     stream, decoder, got, at = b"".join([*sent, *records[:4]]), new_decoder(), set(), 0
+    sizes = map(len, [*sent, *records[:4]])  # with no largest chunk, records come one by one
     while at < len(stream):
-        size = chance.randint(1, largest_chunk)
+        size = chance.randint(1, largest_chunk) if largest_chunk else next(sizes)
         got.update(reading[:4] for reading in decoder.feed(stream[at : at + size]))
         at += size
     whole = {pose for pose, record, copy in zip(truth, records, sent, strict=True) if record == copy}

@@ -69,9 +69,15 @@ def read_capture(device: str, content: bytes) -> list[Sample]:
 
 
 def _polhemus_readings(device: str, content: bytes) -> list[Reading]:
-    trial = content[max(len(content) - TRIAL_BYTES, 0) // 2 :][:TRIAL_BYTES]
-    best = max(POLHEMUS_FORMATS[device], key=lambda decoder: len(decoder().feed(trial)))
-    return best().feed(content)
+    as_text = b"".join(line.rstrip() + b"\r\n" for line in content.splitlines())  # as the device ends lines
+    trials = [(decoder, form) for decoder in POLHEMUS_FORMATS[device] for form in (content, as_text)]
+    decoder, best = max(trials, key=lambda trial: len(trial[0]().feed(_middle(trial[1]))))
+    return decoder().feed(best)
+
+
+def _middle(content: bytes) -> bytes:
+    start = max(len(content) - TRIAL_BYTES, 0) // 2
+    return content[start : start + TRIAL_BYTES]
 
 
 def _bird_readings(content: bytes) -> list[Reading]:

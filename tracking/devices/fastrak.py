@@ -35,8 +35,8 @@ def binary_decoder(stylus: bool = True) -> Records:
     return Records(HEADER + rb"(.{28})(%s)\r\n" % (b" [01]" if stylus else b""), 33 + 2 * stylus, read)
 
 
-def text_decoder(quaternion: bool, unit_m: float = INCH_M, ending: bytes = b"") -> Records:
-    """Items 2,4,1 as at power-on, or 2,11,1. A terminal's capture may drop or double the CR."""
+def text_decoder(quaternion: bool, unit_m: float = INCH_M, between: bytes = b"") -> Records:
+    """Items 2,4,1 as at power-on, or 2,11,1."""
 
     def read(match: re.Match[bytes], lost: int) -> Reading | None:
         station, error, *numbers = match.groups()
@@ -44,8 +44,8 @@ def text_decoder(quaternion: bool, unit_m: float = INCH_M, ending: bytes = b"") 
         return to_reading(int(station), values, unit_m, error == STYLUS_DOWN, FAULTS.get(error[0], 0), lost)
 
     turn = number(7, 4) * 4 if quaternion else number(7, 2) * 3
-    size = (54 if quaternion else 47) + len(ending)
-    return Records(HEADER + number(7, 2) * 3 + turn + ending + rb"\r{0,2}\n", size, read)
+    size = (54 if quaternion else 47) + len(between)
+    return Records(HEADER + number(7, 2) * 3 + between + turn + rb"\r\n", size, read)
 
 
 def ask_status(line: Line, status: re.Pattern[bytes]) -> bytes:

@@ -66,6 +66,11 @@ class BirdRecords:
         self._wary = 1
 
     def feed(self, chunk: bytes) -> list[Reading]:
+        usual = self._taken and len(self._rest) == len(chunk) == self.size and RUN_OF_BYTES.fullmatch(chunk)
+        if usual and (reading := self._read(chunk, False)):  # one whole record after another, made quick
+            self._station = reading.station
+            self._rest, self._wary = chunk, self._wary - 1
+            return [reading]
         data = self._rest + chunk
         readings = []
         for match in RUN_OF_BYTES.finditer(data):
@@ -110,13 +115,8 @@ class BirdRecords:
         if len(turn) == 3:
             rotation = from_angles(*(180 * count / FULL_SCALE for count in turn))
         else:
-            qw, qx, qy, qz = turn
-            rotation = (
-                -qx / FULL_SCALE,
-                -qy / FULL_SCALE,
-                -qz / FULL_SCALE,
-                qw / FULL_SCALE,
-            )  # sent inverted
+            qw, qx, qy, qz = turn  # of the inverse rotation
+            rotation = (-qx / FULL_SCALE, -qy / FULL_SCALE, -qz / FULL_SCALE, qw / FULL_SCALE)
             squared_length = (qx * qx + qy * qy + qz * qz + qw * qw) / (FULL_SCALE * FULL_SCALE)
             if not squared_length:
                 fault = Fault.NO_SIGNAL

@@ -15,14 +15,15 @@ FULL_SCALE_M = 1.6632
 FULL_SCALE = 32767
 GROUP = 7  # bytes whose top bits travel together, in one more byte
 
+TEXT = [b"O2,0,11,1\r", b"F"]
 STATUS_SIZE = 21
 STATUS = re.compile(rb"2.{20}", re.DOTALL)
 _PLAIN = struct.Struct("<3s7h")
 
 
 def text_decoder() -> Records:
-    """Items 2,11,0,1 in centimetres. The space tells a capture of this from one in inches."""
-    return fastrak.text_decoder(quaternion=True, unit_m=CENTIMETRE_M, ending=b" ")
+    """Items 2,0,11,1 in centimetres. The space tells a capture of this from one in inches."""
+    return fastrak.text_decoder(quaternion=True, unit_m=CENTIMETRE_M, between=b" ")
 
 
 def binary_decoder(line_end: bool = True) -> Records:
@@ -54,14 +55,18 @@ def identify(line: Line) -> bool:
 
 def set_up(line: Line) -> Stream:
     unfiltered = [b"m", b"x,1\r", b"v,1\r"]
-    fastrak.tell(line, [*unfiltered, b"O2,11,0,1\r", b"u", b"F"], STATUS)
+    fastrak.tell(line, [*unfiltered, *TEXT, b"u"], STATUS)
     stations = polled_stations(line, text_decoder())
     for station in stations:
         fastrak.tell(line, fastrak.station_settings(station), STATUS)
     decoder = text_decoder()
-    if not fits(line, decoder.size, 1 / RATE_HZ) and fits(line, binary_decoder().size, 1 / RATE_HZ):
+    if not fits(line, decoder.size, 1 / RATE_HZ):
         fastrak.tell(line, [b"O2,11,1\r", b"f"], STATUS)
-        decoder = binary_decoder()
+        streams = fits(line, binary_decoder().size, 1 / RATE_HZ)
+        if streams or binary_decoder().feed(line.ask(b"P") + line.ask(b"P")):  # a poll may not be packed
+            decoder = binary_decoder()
+        else:
+            fastrak.tell(line, TEXT, STATUS)
     cycle_s = len(stations) / RATE_HZ
     return fitted(Stream("Isotrak II", decoder, stations, cycle_s, True, LATENCY_S, b"C", b"c"), line)
 

@@ -48,7 +48,7 @@ def text_decoder(quaternion: bool) -> Records:
         return to_reading(int(station), values, INCH_M, 0, FAULTS.get(error[0], Fault.NO_SIGNAL), lost)
 
     fields = [number(8, 3)] * 3 + ([number(8, 5)] * 4 if quaternion else [number(8, 3)] * 3)
-    pattern = rb"(0[1-9]|1[0-6])[CP]?(.) " + b" ".join(fields) + rb" ?\r{0,2}\n"
+    pattern = rb"(0[1-9]|1[0-6])[CP]?(.) " + b" ".join(fields) + rb" ?\r\n"
     return Records(pattern, 7 + 9 * len(fields), read)
 
 

@@ -53,8 +53,9 @@ def fitted(stream: Stream, line: Line) -> Stream:
     cycle_bytes = stream.decoder.size * len(stream.stations)
     if fits(line, cycle_bytes, stream.cycle_s):
         return stream
-    cycles = math.ceil(line.wire_s(cycle_bytes) / LINE_LOAD / stream.cycle_s)
-    return stream._replace(cycle_s=cycles * stream.cycle_s, begin=b"P", polled=True)
+    step_s = stream.cycle_s / len(stream.stations) if stream.in_turn else stream.cycle_s
+    steps = math.ceil(line.wire_s(cycle_bytes) / LINE_LOAD / step_s)  # in step with the measurements
+    return stream._replace(cycle_s=steps * step_s, begin=b"P", polled=True)
 
 
 def some_stations(line: Line, stations: Sequence[int]) -> tuple[int, ...]:

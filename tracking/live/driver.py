@@ -75,10 +75,9 @@ def _pump(source: Source, ring: Ring, stations: set[int]) -> None:
         arrival_s = time.perf_counter()
         readings, device_times_s = source.decode(chunk)
         if readings:
-            clock.arrived(device_times_s[-1], arrival_s)
+            times_s = clock.stamps(device_times_s, arrival_s)
             for index, reading in enumerate(readings):
-                ring.write(clock.at(device_times_s[index]) - source.latency_s, arrival_s, reading)
-            clock.learn(device_times_s[-1], arrival_s)
+                ring.write(times_s[index] - source.latency_s, arrival_s, reading)
             give_up_s = arrival_s + source.patience_s
         elif arrival_s > give_up_s:  # judged after a read, as this process may have been asleep
             return

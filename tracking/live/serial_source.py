@@ -53,7 +53,7 @@ class SerialSource:
             f"{stream.model} on {line.path} at {line.baud} baud, {1 / stream.cycle_s:.3g} Hz a sensor"
         )
         if stream.polled:
-            self.title += " (all that the line can carry)"
+            self.title += " (the line's limit)"
 
     def receive(self) -> bytes:
         if chunk := self._listen():

@@ -10,7 +10,7 @@ from tracking.devices import fastrak, flock, isotrak, liberty
 GROUP = b"\x50\x32\x02\x50\x23\x01\xf1\x5d\xf1\x4d\x01\xf2\x5d\xf2\x4d\x01"
 FORMATS = {
     "fastrak": ("fastrak", 2, b"O1,2,11,16,1\rO2,2,11,16,1\rf", fastrak.binary_decoder),
-    "isotrak text": ("isotrak", 2, b"O2,11,0,1\ru", isotrak.text_decoder),
+    "isotrak text": ("isotrak", 2, b"O2,0,11,1\ru", isotrak.text_decoder),
     "isotrak binary": ("isotrak", 2, b"O2,11,1\rf", isotrak.binary_decoder),
     "liberty": ("liberty", 2, b"O*,2,7,10,1\rF1\r", liberty.binary_decoder),
     "patriot": ("patriot", 2, b"O*,2,7,10,1\rF1\r", liberty.binary_decoder),

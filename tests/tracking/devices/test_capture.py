@@ -33,7 +33,7 @@ def test_a_capture_gives_the_true_poses_at_the_true_times(name, stations, comman
         assert sample.pose.position == pytest.approx(truth.position, abs=2e-4)
 
 
-@pytest.mark.parametrize("line_end", [b"\r\n", b"\n", b"\r\r\n"])
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\n", b"\r", b"\r\r\n", b"  \n"])
 def test_commands_and_replies_in_a_terminal_capture_are_skipped(line_end):
     first, second = WORKED["fastrak angles"]
     capture = (

@@ -43,7 +43,7 @@ def test_angles_agree_with_scipy_both_ways(angles):
     assert (truth.inv() * back).magnitude() < 1e-6
 
 
-@pytest.mark.parametrize("largest_chunk", [3, 200])
+@pytest.mark.parametrize("largest_chunk", [None, 3, 200])
 @pytest.mark.parametrize("form", FORMATS)
 def test_lost_and_inserted_bytes(form, largest_chunk):
     wrong, delivered, damaged = damage_trial(records_of(form, 3000), FORMATS[form][3], largest_chunk)

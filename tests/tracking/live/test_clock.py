@@ -17,9 +17,7 @@ def clock_errors_s(rate_hz, pace=1.0, seconds=20, pause_s=0.0, batch_s=0.016):
     for batch, rows in groupby(range(len(true)), lambda row: math.ceil(true[row] / batch_s)):
         times = counted[list(rows)]
         arrival_s = batch * batch_s + chance.expovariate(1 / 0.0003)
-        clock.arrived(times[-1], arrival_s)
-        estimates += [clock.at(time_s) for time_s in times]
-        clock.learn(times[-1], arrival_s)
+        estimates += clock.stamps(times.tolist(), arrival_s)
     return (estimates - true)[counted > 3]
 
 

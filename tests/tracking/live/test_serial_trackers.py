@@ -43,6 +43,7 @@ def until_health(tracker, state, words=""):
         ("fastrak", 1, 19200, {}, 1e-6, "40 Hz"),
         ("isotrak", 2, None, {}, 1e-4, "30 Hz"),
         ("isotrak", 1, 19200, {}, 1e-4, "60 Hz"),
+        ("isotrak", 2, 9600, {"motion": resting}, 1e-4, "20 Hz"),
         ("liberty", 2, None, {}, 1e-6, "120 Hz"),
         ("liberty", 5, None, {"motion": resting}, 1e-6, "48 Hz"),
         ("patriot", 2, None, {}, 1e-6, "60 Hz"),
