@@ -56,9 +56,8 @@ def check_straps(linkage: Linkage, values: Values, breaks: NDArray[np.bool_]) ->
         turn_rad = length(turn_between(expected.rotation, found.rotation))
         if math.dist(found.position, expected.position) > ASTRAY_M or turn_rad > ASTRAY_RAD:
             raise UserError(
-                f"the {role} sensor's strap is slipping, or it is not worn as the mounts of this "
-                f"{player.hand}-handed player say; check --hand, or follow the guide, which takes a sensor "
-                "any way round"
+                f"this {player.hand}-handed player's mounts do not fit, or the {role} sensor's strap is "
+                "slipping; check --hand, or follow the guide, which takes a sensor any way round"
             )
 
 
