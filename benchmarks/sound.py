@@ -1,17 +1,18 @@
-"""What sound costs the game's thread, the whole process and memory. Each library has a process of its own."""
+"""What sound costs the game's thread, the whole process and memory. Each case has a process of its own."""
 
 import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 
-# Both mix in real time, for a device that plays nothing.
-LIBRARIES = {
+# By speakers. Each mixes in real time, for a device that plays nothing; the last is pygame's mixer.
+CASES = {
     "auto": {"ALSOFT_DRIVERS": "null"},
     "headphones": {"ALSOFT_DRIVERS": "null"},
     "cube": {"ALSOFT_DRIVERS": "null"},
-    "stereo": {"ALSOFT_DRIVERS": "none", "SDL_AUDIODRIVER": "disk", "SDL_DISKAUDIOFILE": os.devnull},
+    "stereo": {"ALSOFT_DRIVERS": "none", "SDL_AUDIODRIVER": "disk"},
 }
 FRAMES, FRAME_S, FRAMES_BETWEEN_HITS = 360, 1 / 60, 20
 
@@ -36,9 +37,8 @@ def measure(speakers):
     with Sound(speakers) as sound:
         opening_s = time.thread_time() - start_s
         print(sound.description)
-        print(
-            f"  opening: {opening_s * 1e3:.1f} ms, then {(time.process_time() - start_cpu_s) * 1e3:.0f} ms apart"
-        )
+        ready_s = time.process_time() - start_cpu_s
+        print(f"  opening: {opening_s * 1e3:.1f} ms on this thread, {ready_s * 1e3:.0f} ms on all")
         quiet, loud, start_cpu_s = [], [], time.process_time()
         for frame in range(FRAMES):
             hit, since = divmod(frame, FRAMES_BETWEEN_HITS)
@@ -58,6 +58,8 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         measure(sys.argv[1])
     else:
-        for speakers, settings in LIBRARIES.items():
-            environment = os.environ | settings | {"PYGAME_HIDE_SUPPORT_PROMPT": "1"}
-            subprocess.run([sys.executable, "-m", "benchmarks.sound", speakers], env=environment, check=True)
+        for speakers, settings in CASES.items():
+            with tempfile.TemporaryDirectory() as folder:
+                quietly = {"PYGAME_HIDE_SUPPORT_PROMPT": "1", "SDL_DISKAUDIOFILE": f"{folder}/sound.raw"}
+                command = [sys.executable, "-m", "benchmarks.sound", speakers]
+                subprocess.run(command, env=os.environ | settings | quietly, check=True)

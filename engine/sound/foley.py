@@ -11,7 +11,7 @@ from engine.sound.synthesis import NEW_BEST_HZ, RALLY_OVER_HZ, STRENGTHS, SURFAC
 from engine.spatial.vector import clamp
 
 SOFTEST_MPS = 0.25  # a gentler contact is rolling
-HARDEST_MPS = 25.0  # a faster one is no louder
+HARDEST_MPS = 16.0  # a faster one is no louder
 LOUDNESS_POWER = 0.6  # 3.6 dB for each doubling of speed, so that a tap is still heard beside a smash
 CUE_GAIN = 0.07
 BALL_M = 0.057  # the ball that the clips are of; a larger one sounds lower

@@ -14,7 +14,7 @@ Samples = NDArray[np.float32]
 
 RATE_HZ = 48_000
 VOICES = 32  # sounding at once; one more takes the place of the oldest
-NEAR_M = 3.0  # a nearer sound is no louder; a further one loses 6 dB each time the distance doubles
+NEAR_M = 4.0  # a nearer sound is no louder; a further one loses 6 dB each time the distance doubles
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Courts to make sounds in, ways to record them with no sound card, and measurements."""
 
+import ctypes
 import time
 from contextlib import contextmanager
 
@@ -45,17 +46,20 @@ def contact(surface="front", speed=10.0, ball="ball", point=AHEAD, time_s=0.0):
     return Contact(time_s, surface, ball, point, (0.0, 0.0, 1.0), speed)
 
 
-def need_openal():
+def need_openal(speakers):
     try:
-        al.load()
+        version = al.load()[0].alsoft_get_version
     except Unavailable:
         pytest.skip("OpenAL Soft is not installed")
+    version.restype = ctypes.c_char_p
+    if speakers not in ("auto", "headphones", "stereo") and version() < b"1.22":
+        pytest.skip("choosing a layout needs OpenAL Soft 1.22")
 
 
 @contextmanager
 def offline(speakers="stereo"):
     """A Sound on OpenAL Soft's loopback device, and a function that renders what comes next."""
-    need_openal()
+    need_openal(speakers)
     outputs = []
 
     def opener(layout):

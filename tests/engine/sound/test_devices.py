@@ -57,7 +57,7 @@ def test_the_mixer_plays_where_openal_finds_no_device(tmp_path):
     ("speakers", "channels", "loudest"), [("auto", 2, 1), ("quad", 4, 1), ("cube", 8, 5)]
 )
 def test_a_device_is_opened_with_the_layout(tmp_path, speakers, channels, loudest):
-    need_openal()
+    need_openal(speakers)
     (settings := tmp_path / "alsoft.ini").write_text(f"[wave]\nfile = {tmp_path / 'out.wav'}\n")
     assert "OpenAL Soft" in run(speakers, ALSOFT_CONF=str(settings), ALSOFT_DRIVERS="wave").stdout
     levels = levels_db(wavfile.read(tmp_path / "out.wav")[1])

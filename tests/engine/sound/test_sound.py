@@ -38,7 +38,7 @@ def test_a_sound_comes_from_its_side(either):
 def test_gain_distance_and_volume_set_the_level(either):
     full = level_db(played(either, NOISE, AHEAD))
     assert level_db(played(either, NOISE, AHEAD, 0.5)) == pytest.approx(full - 6, abs=0.3)
-    assert level_db(played(either, NOISE, (0, 0, -12))) == pytest.approx(full - 12, abs=0.3)
+    assert level_db(played(either, NOISE, (0, 0, -16))) == pytest.approx(full - 12, abs=0.3)
     either[0].volume = 0.25
     assert level_db(played(either, NOISE, AHEAD)) == pytest.approx(full - 12, abs=0.3)
     either[0].volume = 0
@@ -72,7 +72,7 @@ def test_a_closed_court_echoes_as_sabine_says(either):
 def test_a_faster_ball_is_louder_and_brighter(either):
     sound, render = either
     heard = []
-    for second, speed in enumerate((1, 5, 20)):
+    for second, speed in enumerate((1, 4, 16)):
         sound.hear(replace(NO_COURT, contacts=(contact(speed=speed, time_s=second),)), ORIGIN)
         heard.append(render(1.2)[:DIRECT])
     assert np.diff([level_db(samples) for samples in heard]).min() > 5
