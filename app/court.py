@@ -65,7 +65,9 @@ class Court:
     def advance(self, elapsed_s: float, lead_s: float = 0.0) -> Frame:
         """Run the ticks that are due. `lead_s` is how long the frame will take to reach the display."""
         game, contacts = self._game, list[Contact]()
-        self._time_s += elapsed_s * (coach.guided_pace(self.mouse) if self.mouse and self._guided else 1.0)
+        if self.mouse:
+            self.mouse.pace = coach.guided_pace(self.mouse) if self._guided else 1.0
+        self._time_s += elapsed_s * (self.mouse.pace if self.mouse else 1.0)
         while (self.live or game.time_s < self._time_s) and self.match.tick():
             contacts += game.snapshot.contacts
             if self.live:

@@ -53,6 +53,8 @@ class Foresight:
 
     def at(self, time_s: float) -> Snapshot:
         game, rig = self._game, self._game.rig
+        if not rig.settings.prediction or rig.settings.delay_s:
+            return game.snapshot
         if not (game.tracked and game.avatar and rig.room_from_tracker):
             return game.snapshot
         if rig.player is not self._player:
@@ -63,7 +65,7 @@ class Foresight:
             for sensor, role in rig.roles.items()
             if role in game.avatar.sensors
         }
-        avatar = self._poser.pose(game.time_s + ahead_s, sensors)
+        avatar = self._poser.pose(game.time_s + ahead_s, sensors, rig.settings)
         world, ticks = game.world.copy(), math.ceil(ahead_s * TICK_HZ)
         world.move(game.racquet, avatar.racquet, ticks)
         world.step(ticks - 1)

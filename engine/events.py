@@ -40,6 +40,13 @@ class UseSensors(msgspec.Struct, frozen=True, tag="use-sensors"):
 
     roles: dict[str, Role]
     in_room: bool = False  # its poses are already the court's, as a mouse's are, so need no centring
+    new_source: bool = False  # the samples from now on are another device's
+
+
+class PlaceTracker(msgspec.Struct, frozen=True, tag="place-tracker"):
+    """Say how the transmitter stands in the room, as calibration found it."""
+
+    room_from_tracker: Pose
 
 
 class UsePlayer(msgspec.Struct, frozen=True, tag="use-player"):
@@ -49,11 +56,11 @@ class UsePlayer(msgspec.Struct, frozen=True, tag="use-player"):
 
 
 class SetProperty(msgspec.Struct, frozen=True, tag="set-property"):
-    """Give one of an object's declared properties a value, spelt as in a world file."""
+    """Give a declared property a value, spelt as in a file. `name` is an object, room, game or tracking."""
 
     name: str
     key: str
     value: Any
 
 
-Edit = Serve | Recentre | Resume | UseSensors | UsePlayer | SetProperty
+Edit = Serve | Recentre | Resume | UseSensors | PlaceTracker | UsePlayer | SetProperty

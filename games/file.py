@@ -22,6 +22,7 @@ class Rules(msgspec.Struct, frozen=True):
     shot: Annotated[Literal["upward", "forward"], about("the way that the ball is played")] = "upward"
     bounces: Annotated[int, quantity("", 0, 100, "allowed on the floor between hits")] = 1
     wall: Annotated[str | None, about("what each shot must reach before the floor")] = None
+    banked: Annotated[float, quantity("", 0, 1, "the share of shots played by way of a side wall")] = 0.0
     waist: Annotated[Position, about("where the player stands")] = (0.0, 1.0, 1.5)
     low: Annotated[Position, about("one corner of the court; beyond it the ball is out")] = (-3.0, 0.0, -6.0)
     high: Annotated[Position, about("the opposite corner")] = (3.0, 6.0, 6.0)

@@ -5,8 +5,19 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from engine.events import TICK_HZ, Edit, Recentre, Resume, Sample, Serve, SetProperty, UsePlayer, UseSensors
-from engine.properties import checked
+from engine.events import (
+    TICK_HZ,
+    Edit,
+    PlaceTracker,
+    Recentre,
+    Resume,
+    Sample,
+    Serve,
+    SetProperty,
+    UsePlayer,
+    UseSensors,
+)
+from engine.properties import checked, with_value
 from engine.snapshot import Contact, Snapshot
 from engine.spatial.vector import scale, sub
 from engine.world.objects import Floor, Racquet
@@ -77,8 +88,14 @@ class Game:
                 self.rig.forget()
             case UseSensors():
                 self.rig.use_sensors(edit)
+            case PlaceTracker():
+                self.rig.place(edit.room_from_tracker)
             case UsePlayer():
                 self.rig.use_player(checked(edit.player, Player, "player"))
+            case SetProperty(name="tracking"):
+                self.rig.settings = with_value(self.rig.settings, edit.key, edit.value, edit.name)
+            case SetProperty(name="game"):
+                self.rules = self.referee.rules = with_value(self.rules, edit.key, edit.value, edit.name)
             case SetProperty():
                 self.world.set_property(edit.name, edit.key, edit.value)
 

@@ -22,6 +22,7 @@ BREATHER_S = 0.3  # a click this soon after a lost rally was a late swing, not a
 class MousePlayer:
     def __init__(self, game: Game, seed: int) -> None:
         self.automatic = False
+        self.pace = 1.0  # of game time. However slow that is, the racquet keeps up with the pointer
         self._game, self._lookout, self._puppet = game, Lookout(game), Puppet(game)
         self._chance = random.Random(seed)
         self._sight: tuple[Vector, Vector] | None = None
@@ -78,7 +79,7 @@ class MousePlayer:
                 edits.append(Serve())
         elif not self._puppet.swinging and (clicked or (self.automatic and self._is_time())):
             self._swing(forecast)
-        return self._puppet.samples(self._goal(forecast), roles), edits
+        return self._puppet.samples(self._goal(forecast), roles, 1 / self.pace), edits
 
     def _is_time(self) -> bool:
         meeting = self.coming()

@@ -23,6 +23,7 @@ from engine.spatial.vector import (
     clamp,
     cross,
     dot,
+    ease,
     length,
     scale,
     sub,
@@ -34,6 +35,8 @@ from tracking.arm.model import ArmModel
 from tracking.rig import CHEST_M
 
 HAND_RATE, BODY_RATE, TURN_RATE = 24.0, 11.0, 13.0  # per second: how briskly each follows its goal
+MOST_HASTE = 3.0  # a stiffer spring would be unstable at this tick
+STEP_MPS = 3.0
 SWING_S = 0.15  # from the top of the backswing to the ball
 SWING_RADIUS_M = 0.6  # the racquet turns as if about a point this far away
 SETTLED_S = 2 * TICK_S  # the racquet is on the line of its swing this long before it meets the ball
@@ -48,8 +51,9 @@ class Spring:
     def __init__(self, value: Vector, rate: float) -> None:
         self.value, self._velocity, self._rate = value, ZERO, rate
 
-    def follow(self, goal: Vector) -> Vector:
-        pull = add_scaled(scale(sub(goal, self.value), self._rate**2), self._velocity, -2 * self._rate)
+    def follow(self, goal: Vector, haste: float = 1.0) -> Vector:
+        rate = self._rate * haste
+        pull = add_scaled(scale(sub(goal, self.value), rate**2), self._velocity, -2 * rate)
         self._velocity = add_scaled(self._velocity, pull, TICK_S)
         self.value = add_scaled(self.value, self._velocity, TICK_S)
         return self.value
@@ -64,8 +68,8 @@ class Swing(NamedTuple):
     def applied(self, ready: Pose, time_s: float) -> tuple[Pose, Pose]:
         """The pose that the swing is centred on, and the racquet's own."""
         since_s = time_s - self.contact_s
-        begun = _ease((time_s - self.start_s) / (self.contact_s - SETTLED_S - self.start_s))
-        weight = begun * (1 - _ease((since_s - SETTLED_S) / RECOVERY_S))
+        begun = ease((time_s - self.start_s) / (self.contact_s - SETTLED_S - self.start_s))
+        weight = begun * (1 - ease((since_s - SETTLED_S) / RECOVERY_S))
         centre = blend(ready, self.contact, weight)
         # Back, through the contact at full speed, on, and back again: the slope of a bell curve.
         travel = scale(self.velocity, weight * since_s * math.exp(-((since_s / SWING_S) ** 2) / 2))
@@ -81,6 +85,7 @@ class Puppet:
         self._racquet = Spring(self.home, HAND_RATE)
         self._chest = Spring(add(game.rules.waist, CHEST_M), BODY_RATE)
         self._backhand = Spring(ZERO, TURN_RATE)  # its X goes from 0 on the forehand to 1 on the backhand
+        self._depth_m = self.home[2]
         self._swings: list[Swing] = []
         self._wear()
 
@@ -114,7 +119,7 @@ class Puppet:
             Swing(time_s, time_s + 0.12, ready, scale(UP if self._upward else FORWARD, MISS_MPS))
         )
 
-    def samples(self, goal: Vector, roles: Sequence[Role]) -> list[Sample]:
+    def samples(self, goal: Vector, roles: Sequence[Role], haste: float = 1.0) -> list[Sample]:
         """Move on a tick, holding the racquet towards `goal`."""
         game = self._game
         if game.rig.player is not self._player:
@@ -122,8 +127,9 @@ class Puppet:
         time_s = game.time_s + TICK_S
         self._swings = [swing for swing in self._swings if time_s < swing.contact_s + SETTLED_S + RECOVERY_S]
         goal = self._swings[-1].contact.position if self.swinging else game.rules.inside(goal, 0.17)
+        goal = self._stepped(goal)
         backhand = self._backhand.follow((self._wants_backhand(goal), 0.0, 0.0))[0]
-        centre = racquet = self._held(self._racquet.follow(goal), backhand)
+        centre = racquet = self._held(self._racquet.follow(goal, min(haste, MOST_HASTE)), backhand)
         for swing in self._swings:
             centre, racquet = swing.applied(racquet, time_s)
         hand = compose(racquet, self._racquet_from_hand)
@@ -132,6 +138,13 @@ class Puppet:
         if not sensors.keys() >= set(roles):
             sensors = self._other_sensors(time_s, sensors) | sensors
         return [Sample(time_s, role, sensors[role], time_s) for role in roles]
+
+    def _stepped(self, goal: Vector) -> Vector:
+        """The hand is quick across the court, but getting up and down it takes steps."""
+        if not self._upward:
+            self._depth_m += clamp(goal[2] - self._depth_m, -STEP_MPS * TICK_S, STEP_MPS * TICK_S)
+            return (goal[0], goal[1], self._depth_m)
+        return goal
 
     def _wants_backhand(self, point: Vector) -> float:
         rules, side = self._game.rules, self._game.side
@@ -174,8 +187,3 @@ class Puppet:
             "offhand": off_hand,
         }
         return {role: compose(pose, self._mounts[role]) for role, pose in segments.items()}
-
-
-def _ease(fraction: float) -> float:
-    fraction = clamp(fraction, 0.0, 1.0)
-    return fraction * fraction * (3 - 2 * fraction)

@@ -1,10 +1,13 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from benchmarks.desktop import virtual_desktop
 
 ROOT = Path(__file__).parent.parent
 
@@ -51,3 +54,12 @@ def backwall(command, tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture
+def desktop(own_folders):
+    """A virtual X screen."""
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("install Xvfb and xdotool to drive a real window")
+    with virtual_desktop() as screen:
+        yield screen

@@ -8,10 +8,10 @@ from games.mouse import MousePlayer
 
 GUIDED_HITS = 3  # the guide stays until a rally has been this long
 GUIDED_PACE = 0.6  # of real time
-WAITING_PACE = 0.06  # while the guide waits for the player to swing
+WAITING_PACE = 0.12  # while the guide waits for the player to swing
 WAIT_FROM_S = 0.3  # before the ball arrives
 RING_M = 0.1
-LANDING, NOT_YET, READY, POINTER = "#ffffff", "#ffb020", "#25d366", "#ff3d6e"
+LANDING, NOT_YET, READY, POINTER = "#ffffff", "#ff2bd6", "#10f050", "#ffe14d"
 
 
 def landing_marks(game: Game, forecast: Forecast | None) -> list[Mark]:

@@ -60,3 +60,9 @@ def lerp(a: Vector, b: Vector, fraction: float) -> Vector:
 
 def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
+
+
+def ease(fraction: float) -> float:
+    """From 0 to 1, starting and stopping gently."""
+    fraction = clamp(fraction, 0.0, 1.0)
+    return fraction * fraction * (3 - 2 * fraction)

@@ -10,6 +10,7 @@ from engine.world.state import ROOM
 
 MAX_NODES = 50_000  # counting every appearance of a shared object
 MAX_DEPTH = 32
+RESERVED = ("", "room", "self", "game", "tracking")
 
 
 class Node(NamedTuple):
@@ -56,8 +57,8 @@ def _by_name(objects: Sequence[AnyObject]) -> dict[str, AnyObject]:
     for item in objects:
         if item.name in by_name:
             raise UserError(f'two objects are named "{item.name}"; rename one')
-        if item.name in ("", "room", "self") or "/" in item.name:
-            raise UserError(f'no object may be named "{item.name}"; avoid room, self, and "/"')
+        if item.name in RESERVED or "/" in item.name:
+            raise UserError(f'no object may be named "{item.name}"; avoid "/" and {", ".join(RESERVED[1:])}')
         by_name[item.name] = item
     for item in objects:
         if isinstance(item, Instance) and item.of not in by_name:

@@ -93,9 +93,10 @@ class Bounce(Interaction, frozen=True):
     def act(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
         offers = step.offers
         for row in targets:
+            count = offers[row, 0]
             for index in range(len(actors)):
-                offers[row, offers[row, 0] + 1 + index] = actors[index]
-            offers[row, 0] += len(actors)
+                offers[row, count + 1 + index] = actors[index]
+            offers[row, 0] = count + len(actors)
 
 
 class Integrate(Interaction, frozen=True):

@@ -9,7 +9,7 @@ import numpy as np
 from engine.snapshot import Floats, Line, Thing
 from engine.spatial.pose import ORIGIN, Pose, compose
 from engine.spatial.rotation import normalised, rotate
-from engine.spatial.vector import UP
+from engine.spatial.vector import UP, dot
 from engine.world import state as columns
 from engine.world.file import WorldFile
 from engine.world.graph import Node
@@ -35,7 +35,8 @@ def lay_out(file: WorldFile, nodes: Sequence[Node]) -> Layout:
         poses.append(compose(parent, Pose(path[0][1:4], path[0][4:])))
         set_pose(state, row, columns.POSE, poses[row])
         set_pose(state, row, columns.END_POSE, poses[row])
-        set_vector(state, row, columns.NORMAL, rotate(poses[row].rotation, UP))
+        normal = rotate(poses[row].rotation, UP)
+        state[row, columns.PLANE : columns.PLANE + 4] = (*normal, dot(normal, poses[row].position))
         state[row, columns.MOTION] = _motion(node, state[node.parent, columns.MOTION] == columns.DRIVEN)
         if state[row, columns.MOTION] == columns.DRIVEN:
             if isinstance(node.leaf, Racquet):  # a tracked transform is a path whose two keys keep changing

@@ -106,6 +106,11 @@ class Racquet(Paddle, frozen=True, kw_only=True):
 
     rolling_resistance: RollingResistance = 0.2
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.path or self.parent:
+            raise ValueError("a racquet goes where the player takes it; for a path or a parent, use a paddle")
+
 
 Leaf = Ball | Floor | Wall | Paddle | Racquet
 AnyObject = Leaf | Group | Instance

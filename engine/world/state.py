@@ -10,7 +10,7 @@ from engine.snapshot import Floats
 from engine.spatial.pose import Pose
 from engine.spatial.vector import Vector
 
-Rows = NDArray[np.int32]
+Rows = NDArray[np.uint32]  # unsigned, which spares compiled code a test for negative indices
 
 ROOM = 0  # the row of the room, which is the root of the graph
 
@@ -29,25 +29,25 @@ RESTING_ON = 20  # the row of the surface that a ball lies or rolls on, else ROO
 CHANGING_END = 21
 # What an object is like.
 MOTION = 21  # STILL, DRIVEN or FREE
-NORMAL = 22  # a still surface's +Y in the room
-HALF_THICKNESS = 25
-RADIUS = 26  # of a ball or a disc; a rectangle's reaches its corners
-HALF_SIZE = 27  # a rectangle's, along X and Z; zero for anything round
-MASS = 29  # zero for immovable
-INERTIA = 30  # over mass times radius squared
-RESTITUTION = 31  # slow, fast, softening speed; a surface's is UNSTATED or one value
-FRICTION = 34
-ROLLING_RESISTANCE = 35
+PLANE = 22  # a still surface's +Y in the room, and how far along that it lies
+HALF_THICKNESS = 26
+RADIUS = 27  # of a ball or a disc; a rectangle's reaches its corners
+HALF_SIZE = 28  # a rectangle's, along X and Z; zero for anything round
+MASS = 30  # zero for immovable
+INERTIA = 31  # over mass times radius squared
+RESTITUTION = 32  # slow, fast, softening speed; a surface's is UNSTATED or one value
+FRICTION = 35
+ROLLING_RESISTANCE = 36
 # How a driven node gets its pose.
-PARENT = 36
-FIRST_KEY = 37
-LAST_KEY = 38
-END_POSE = 39
+PARENT = 37
+FIRST_KEY = 38
+LAST_KEY = 39
+END_POSE = 40
 # The room's own.
-GRAVITY = 46
-AIR_DENSITY = 47
-TIME = 48
-COLUMNS = 49
+GRAVITY = 47
+AIR_DENSITY = 48
+TIME = 49
+COLUMNS = 50
 
 STILL, DRIVEN, FREE = 0.0, 1.0, 2.0
 UNSTATED = -1.0

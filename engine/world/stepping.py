@@ -26,8 +26,8 @@ from engine.world.state import ROOM, Rows, Step, pose_at, set_pose, set_vector
 
 SAME_TIME_S = 1e-9
 
-_ROWS, _REAL = numba.int32[::1], numba.float64
-_STEP = numba.types.NamedTuple([_REAL[:, ::1], numba.int32[:, ::1], _REAL[:, ::1], _REAL, _REAL], Step)
+_ROWS, _REAL = numba.uint32[::1], numba.float64
+_STEP = numba.types.NamedTuple([_REAL[:, ::1], numba.uint32[:, ::1], _REAL[:, ::1], _REAL, _REAL], Step)
 _ACT = numba.void(_STEP, _ROWS, _ROWS, _REAL[::1])
 
 
@@ -51,7 +51,7 @@ def pack(rules: Sequence[Rule]) -> Program:
         rows += actors + targets
         values += parameters
     return Program(
-        np.array(calls, np.int64).reshape(-1, 6), np.array(rows, np.int32), np.array(values, float)
+        np.array(calls, np.int64).reshape(-1, 6), np.array(rows, np.uint32), np.array(values, float)
     )
 
 

@@ -81,14 +81,15 @@ def away_from(state: Floats, surface: int, pose: Pose, point: Vector) -> tuple[f
 
 
 @compilable
-def out_of_reach(state: Floats, surface: int, position: Vector, reach_m: float, step_s: float) -> bool:
+def within_reach(state: Floats, surface: int, position: Vector, reach_m: float, step_s: float) -> bool:
     """A quick test that spares nearly every sweep. `reach_m` bounds the ball over the rest of the step."""
-    offset = sub(position, vector_at(state, surface, columns.POSITION))
     reach_m += state[surface, columns.HALF_THICKNESS]
     if state[surface, columns.MOTION] == columns.STILL:
-        return bool(abs(dot(offset, vector_at(state, surface, columns.NORMAL))) > reach_m)
+        height_m = dot(position, vector_at(state, surface, columns.PLANE)) - state[surface, columns.PLANE + 3]
+        return bool(abs(height_m) <= reach_m)
+    offset = sub(position, vector_at(state, surface, columns.POSITION))
     reach_m += state[surface, columns.RADIUS] + length(vector_at(state, surface, columns.VELOCITY)) * step_s
-    return bool(dot(offset, offset) > reach_m * reach_m)
+    return bool(dot(offset, offset) <= reach_m * reach_m)
 
 
 @compilable
@@ -116,7 +117,7 @@ def first_touch(
             speed = length(velocity) + pull * rest_s
             closing += turning * (pull * rest_s + 2 * speed + turning * (length(offset) + speed * rest_s))
         closing = max(closing, 1e-12)
-        if rest_s <= 0.0 or gap + opening * rest_s - closing * rest_s * rest_s / 2 > TOUCH_M:
+        if rest_s <= 0.0 or gap + opening * rest_s - closing * rest_s * rest_s / 2 > 2 * TOUCH_M:
             return NEVER
         root = math.sqrt(opening * opening + 2 * closing * gap)
         advance_s = (opening + root) / closing if opening > 0.0 else 2 * gap / (root - opening)

@@ -1,6 +1,7 @@
 """A running world."""
 
 import copy
+import struct
 import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
@@ -26,6 +27,7 @@ from engine.world.state import ROOM, set_vector
 from engine.world.stepping import pack, run
 
 _NO_TRAIL = np.empty((0, 0, 0))
+_TWO_KEYS, _KEY_BYTES = struct.Struct("16d"), 64  # numpy takes four times as long to store them
 _MOTION_KEYS = ("position", "rotation", "velocity", "spin", "path")
 
 
@@ -68,7 +70,7 @@ class World:
         nodes = unfold(file.objects)
         state, keys = lay_out(file, nodes)
         driven, free = (
-            np.flatnonzero(state[:, columns.MOTION] == motion).astype(np.int32)
+            np.flatnonzero(state[:, columns.MOTION] == motion).astype(np.uint32)
             for motion in (columns.DRIVEN, columns.FREE)
         )
         rules = make_rules(nodes, file.cells, free.tolist())
@@ -83,12 +85,17 @@ class World:
         self._rows = {name: row for row, name in enumerate(self._names)}
         self._leaf_rows = np.array([self._rows[name] for name in self.leaves], int)
         self.balls = tuple(thing.name for thing in self.things if thing.shape == "ball")
-        self._ball_rows = np.array([self._rows[name] for name in self.balls], np.int32)
+        self._ball_rows = np.array([self._rows[name] for name in self.balls], np.uint32)
         self.free = frozenset(self._names[row] for row in free)  # the objects that the matrix moves
         self._state, self._keys = state, keys
+        self._held = {
+            thing.name: (int(state[self._rows[thing.name], columns.FIRST_KEY]), self.state(thing.name).pose)
+            for thing in self.things
+            if thing.shape == "racquet"
+        }
         self._contacts = np.zeros((1 + max(2 * len(free) * MAX_CONTACTS, 1024), columns.CONTACT_COLUMNS))
         self._no_contacts = Contacts(self._contacts[:0], self._names)
-        offers = np.zeros((len(nodes), 1 + offered.max()), np.int32)
+        offers = np.zeros((len(nodes), 1 + offered.max()), np.uint32)
         self._program = (*pack(rules), driven, free, self._ball_rows, offers, self._contacts)
 
     @property
@@ -116,13 +123,12 @@ class World:
 
     def move(self, racquet: str, pose: Pose, ticks: int = 1, jump: bool = False) -> None:
         """Sweep a racquet to a pose over the coming ticks. With `jump` it goes at once, hitting nothing."""
-        key = int(self._state[self._rows[racquet], columns.FIRST_KEY])
-        keys = self._keys
-        keys[key] = keys[key + 1]
-        keys[key + 1] = ((self.tick + ticks) / TICK_HZ, *pose.position, *pose.rotation)
-        if jump:
-            keys[key] = keys[key + 1]
-        keys[key, 0] = self.tick / TICK_HZ
+        key, before = self._held[racquet]
+        before, self._held[racquet] = pose if jump else before, (key, pose)
+        start_s, end_s = self.tick / TICK_HZ, (self.tick + ticks) / TICK_HZ
+        _TWO_KEYS.pack_into(
+            self._keys.data, key * _KEY_BYTES, start_s, *before[0], *before[1], end_s, *pose[0], *pose[1]
+        )
 
     def launch(self, ball: str, position: Vector, velocity: Vector = ZERO, spin: Vector = ZERO) -> None:
         row = self._rows[ball]
@@ -158,7 +164,7 @@ class World:
     def copy(self) -> Self:
         """A world that can run on without changing this one. Both must stay in one thread."""
         twin = copy.copy(self)
-        twin._state, twin._keys = self._state.copy(), self._keys.copy()
+        twin._state, twin._keys, twin._held = self._state.copy(), self._keys.copy(), self._held.copy()
         return twin
 
     def set_property(self, name: str, key: str, value: Any) -> None:
@@ -179,6 +185,5 @@ class World:
             self._state[self._rows[kept], : columns.MOTION_END] = before._state[
                 before._rows[kept], : columns.MOTION_END
             ]
-        for thing in self.things:
-            if thing.shape == "racquet" and thing.name in before.leaves:
-                self.move(thing.name, before.state(thing.name).pose, jump=True)
+        for racquet in self._held.keys() & before._held.keys():
+            self.move(racquet, before.state(racquet).pose, jump=True)
