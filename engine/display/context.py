@@ -23,8 +23,8 @@ ADVICE = (
 )
 
 
-def no_opengl(cause: object) -> UserError:
-    return UserError(f"cannot draw: OpenGL 3.3 is not available ({cause}); {ADVICE}")
+def no_opengl(version: tuple[int, int], cause: object) -> UserError:
+    return UserError(f"cannot draw: OpenGL {version[0]}.{version[1]} is not available ({cause}); {ADVICE}")
 
 
 def has_screen() -> bool:
@@ -42,7 +42,7 @@ def has_screen() -> bool:
     return pygame.display.get_driver() not in UNSEEN_DRIVERS
 
 
-def open_window(size: Size, visible: bool) -> pygame.Window:
+def open_window(size: Size, visible: bool, version: tuple[int, int]) -> pygame.Window:
     """A window whose OpenGL context is current. Close it with `destroy`, then `pygame.display.quit`."""
     screen = has_screen()
     if visible and not screen and os.getenv("SDL_VIDEODRIVER") != "offscreen":
@@ -52,8 +52,8 @@ def open_window(size: Size, visible: bool) -> pygame.Window:
             pygame.display.quit()
             _start_video(SDL_VIDEODRIVER="offscreen" if sys.platform == "linux" else "")
         for attribute, value in (
-            (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
-            (pygame.GL_CONTEXT_MINOR_VERSION, 3),
+            (pygame.GL_CONTEXT_MAJOR_VERSION, version[0]),
+            (pygame.GL_CONTEXT_MINOR_VERSION, version[1]),
             (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
             (pygame.GL_CONTEXT_FLAGS, pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG),  # macOS insists
             (pygame.GL_DEPTH_SIZE, 24),
@@ -63,7 +63,7 @@ def open_window(size: Size, visible: bool) -> pygame.Window:
         window = pygame.Window("", size, opengl=True, hidden=not visible, resizable=True, allow_high_dpi=True)
     except pygame.error as error:
         pygame.display.quit()
-        raise no_opengl(error) from error
+        raise no_opengl(version, error) from error
     _name(window)
     return window
 

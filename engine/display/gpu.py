@@ -33,9 +33,13 @@ def rgba(colour: str) -> tuple[float, ...]:
 class Programs(dict[str, int]):
     """Shader programs, compiled on first use. "plate WOOD" is plate.glsl with WOOD defined."""
 
+    def __init__(self) -> None:
+        self._in_use = 0
+        self._locations: dict[tuple[int, str], int] = {}
+
     def __missing__(self, name: str) -> int:
         stem, *options = name.split()
-        source = "".join((SHADERS / f"{part}.glsl").read_text("utf-8") for part in ("common", stem))
+        source = "".join((SHADERS / f"{part}.glsl").read_text("utf-8") for part in ("common", stem, "stereo"))
         program: int = GL.glCreateProgram()
         for stage, kind in (("VERTEX", GL.GL_VERTEX_SHADER), ("FRAGMENT", GL.GL_FRAGMENT_SHADER)):
             defines = "".join(f"#define {option}\n" for option in (stage, *options))
@@ -54,6 +58,16 @@ class Programs(dict[str, int]):
                 GL.glUniformBlockBinding(program, index, binding)
         self[name] = program
         return program
+
+    def use(self, name: str, eyes: int) -> None:
+        self._in_use = self[name if eyes == 1 else name + " STEREO"]
+        GL.glUseProgram(self._in_use)
+
+    def set(self, uniform: str, *values: float) -> None:
+        """One to four numbers, for the program in use."""
+        if (location := self._locations.get((self._in_use, uniform))) is None:
+            location = self._locations[self._in_use, uniform] = GL.glGetUniformLocation(self._in_use, uniform)
+        (GL.glUniform1f, GL.glUniform2f, GL.glUniform3f, GL.glUniform4f)[len(values) - 1](location, *values)
 
 
 class Buffer:
@@ -87,20 +101,27 @@ class Batch:
 
     def __init__(self, mesh: Mesh, instances: Buffer, first: int = 0, count: int = 0) -> None:
         self.count = count
+        self._eyes = 1
         self._indices = mesh.triangles.size
         self._array = int(GL.glGenVertexArrays(1))
         self._vertices, self._triangles = Buffer(), Buffer(GL.GL_ELEMENT_ARRAY_BUFFER)
         GL.glBindVertexArray(self._array)
-        self._triangles.fill(mesh.triangles, np.uint16)
+        self._triangles.fill(mesh.triangles, np.uint32)
         self._vertices.fill(mesh.vertices)
         _declare(VERTEX_LAYOUT, location=0, row=0, divisor=0)
         instances.bind()
         _declare(INSTANCE_LAYOUT, location=len(VERTEX_LAYOUT), row=first, divisor=1)
 
-    def draw(self, program: int) -> None:
-        GL.glUseProgram(program)
+    def draw(self, eyes: int) -> None:
+        """With the program in use. For two eyes, that must be a STEREO one."""
         GL.glBindVertexArray(self._array)
-        GL_3_1.glDrawElementsInstanced(GL.GL_TRIANGLES, self._indices, GL.GL_UNSIGNED_SHORT, None, self.count)
+        if eyes != self._eyes:
+            self._eyes = eyes
+            for index in range(len(INSTANCE_LAYOUT)):
+                GL.glVertexAttribDivisor(len(VERTEX_LAYOUT) + index, eyes)
+        GL_3_1.glDrawElementsInstanced(
+            GL.GL_TRIANGLES, self._indices, GL.GL_UNSIGNED_INT, None, self.count * eyes
+        )
 
     def delete(self) -> None:
         GL.glDeleteVertexArrays(1, [self._array])
@@ -131,26 +152,54 @@ def _declare(layout: tuple[int, ...], location: int, row: int, divisor: int) -> 
         offset += 4 * width
 
 
+class Texture:
+    def __init__(self) -> None:
+        self.name = int(GL.glGenTextures(1))
+        self.bind()
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
+        for axis in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, axis, GL.GL_CLAMP_TO_EDGE)
+
+    def bind(self) -> None:
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self.name)
+
+    def delete(self) -> None:
+        GL.glDeleteTextures(1, [self.name])
+
+
 class Canvas:
-    """Colour and depth to draw on, away from the screen."""
+    """Colour and depth to draw on, away from the screen. Unless it is multisampled, its colour can be read."""
 
     def __init__(self, size: Size, samples: int = 0) -> None:
         self.size, self.samples = size, samples
         self.name = int(GL.glGenFramebuffers(1))
+        self.colour = Texture()
         self._stores = GL.glGenRenderbuffers(2)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.name)
-        kinds = ((GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0), (GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_ATTACHMENT))
-        for store, (kind, attachment) in zip(self._stores, kinds, strict=True):
-            GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, store)
-            GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, samples, kind, *size)
-            GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, store)
+        self._attach(self._stores[0], GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_ATTACHMENT)
+        if samples:
+            self._attach(self._stores[1], GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0)
+        else:
+            GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, *size, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, None)
+            GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, self.colour.name, 0)
 
-    def copy_to(self, framebuffer: int, size: Size) -> None:
-        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.name)
-        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
-        smoothing = GL.GL_NEAREST if size == self.size else GL.GL_LINEAR
-        GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, smoothing)
-
-    def delete(self) -> None:
+    def remade(self, size: Size, samples: int = 0) -> "Canvas":
+        """This canvas if it fits, or else a new one in its place."""
+        if (size, samples) == (self.size, self.samples):
+            return self
         GL.glDeleteFramebuffers(1, [self.name])
         GL.glDeleteRenderbuffers(2, self._stores)
+        self.colour.delete()
+        return Canvas(size, samples)
+
+    def copy_to(self, framebuffer: int, size: Size, part: tuple[int, int, int, int] | None = None) -> None:
+        """All of it, or the part between two corners."""
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.name)
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, framebuffer)
+        smoothing = GL.GL_NEAREST if size == self.size and not part else GL.GL_LINEAR
+        GL.glBlitFramebuffer(*(part or (0, 0, *self.size)), 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, smoothing)
+
+    def _attach(self, store: int, kind: int, attachment: int) -> None:
+        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, store)
+        GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self.samples, kind, *self.size)
+        GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, store)

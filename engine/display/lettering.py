@@ -7,31 +7,35 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from engine.display.gpu import POSE_WIDTH, Programs, Stream, rgba
+from engine.display.gpu import Programs, Stream, Texture, rgba
 from engine.display.mesh import square
-from engine.display.overlay import Box, Overlay, Size, font, point_size, printable
+from engine.display.overlay import Box, Overlay, Panel, Size, font, point_size, printable
+from engine.spatial.rotation import NO_ROTATION
 
 CAPITAL_HEIGHT = 0.73  # of the font, as a part of its size
 STRETCH = 4  # text is set this much too wide and squeezed, so that small letters are evenly spaced
-NO_POSE = (0.0,) * POSE_WIDTH
 
 
 class Lettering:
     def __init__(self, programs: Programs) -> None:
         self._programs = programs
         self._items = Stream(square())
+        self._sheet = Texture()
         self._shown: tuple[Overlay, Size] | None = None
-        GL.glBindTexture(GL.GL_TEXTURE_2D, GL.glGenTextures(1))  # the only texture, so it stays bound
-        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_NEAREST)
-        GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
 
-    def draw(self, overlay: Overlay, size: Size) -> None:
+    def draw(self, overlay: Overlay, size: Size, eyes: int, panel: Panel | None = None) -> None:
+        """Set on a page of this many pixels, which covers the picture or else the panel."""
         if not overlay:
             return
+        self._sheet.bind()
         if (overlay, size) != self._shown:
             self._lay_out(overlay, size)
             self._shown = (overlay, size)
-        self._items.draw(self._programs["overlay"])
+        self._programs.use("overlay PANEL" if panel else "overlay", eyes)
+        if panel:
+            self._programs.set("panel_centre", *panel.pose.position, panel.width_m / size[0])
+            self._programs.set("panel_rotation", *panel.pose.rotation)
+        self._items.draw(eyes)
 
     def _lay_out(self, overlay: Overlay, size: Size) -> None:
         """Place every item, and pack the labels into rows of one sheet."""
@@ -58,12 +62,14 @@ class Lettering:
                 x, y = item.place.within(size)
                 left = x - item.align * width
                 top = y + CAPITAL_HEIGHT * size_px / 2 - ascent
-            instances.append((*NO_POSE, round(left), round(top), width, height, *source, *rgba(item.colour)))
+            shape = (round(left), round(top), width, height)
+            instances.append((*size, 0.0, *NO_ROTATION, *shape, *source, *rgba(item.colour)))
         self._items.fill(instances)
 
         sheet = np.zeros((max(sheet_height, 1), size[0]), np.uint8)
         for letters, x, y in packed:
             sheet[y : y + letters.shape[0], x : x + letters.shape[1]] = letters
+        GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
         GL.glTexImage2D(
             GL.GL_TEXTURE_2D, 0, GL.GL_R8, size[0], len(sheet), 0, GL.GL_RED, GL.GL_UNSIGNED_BYTE, sheet
         )

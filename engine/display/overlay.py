@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 import pygame
 import pygame.freetype
 
-from engine.spatial.vector import Vector
+from engine.spatial.pose import Pose
+from engine.spatial.vector import RIGHT, UP, Vector
 
 Size = tuple[int, int]
 
@@ -63,14 +64,26 @@ class Box(NamedTuple):
 Overlay = tuple[Label | Box, ...]  # later items cover earlier ones
 
 
-class Mark(NamedTuple):
-    """A landing is a ring on the floor, a target a ring that faces the eye, a pointer a dot on top of all."""
+class Panel(NamedTuple):
+    """Where in the room an overlay hangs: a page with its middle at the pose, read from the pose's +Z."""
 
-    kind: Literal["landing", "target", "pointer"]
+    pose: Pose
+    width_m: float
+
+
+class Mark(NamedTuple):
+    """A landing is a ring on the floor, a target a ring that faces the eye, a pointer a dot on top of all.
+
+    A fence is a grid at the edge of the play area, also on top of all, with bars about `radius_m` apart.
+    `position` is one corner and `sides` lead to the two next, so it can be a ceiling as well as a wall.
+    """
+
+    kind: Literal["landing", "target", "pointer", "fence"]
     position: Vector
     radius_m: float
     colour: str
-    strength: float = 1.0
+    strength: float = 1.0  # its opacity
+    sides: tuple[Vector, Vector] = (RIGHT, UP)
 
 
 def point_size(size: Size) -> float:

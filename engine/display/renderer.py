@@ -1,4 +1,4 @@
-"""Draws snapshots. `prepare` once a frame, then `draw` once for each view."""
+"""Draws snapshots. `prepare` once a frame, then `draw` for each screen."""
 
 from collections.abc import Sequence
 
@@ -9,9 +9,10 @@ from engine.display import figure
 from engine.display.gpu import INSTANCE_WIDTH, Batch, Block, Programs, Stream
 from engine.display.lettering import Lettering
 from engine.display.mesh import square
-from engine.display.overlay import Mark, Overlay, Size
+from engine.display.overlay import Mark, Overlay, Panel, Size
 from engine.display.stage import ROOM_VECTORS, SOLID_BLUR, Stage
-from engine.display.traces import Instance, Traces, ring
+from engine.display.stereo import Display
+from engine.display.traces import Instance, Traces, fence, ring
 from engine.display.view import NEAR_M, View
 from engine.snapshot import Body, Evidence, Segment, Snapshot
 from engine.spatial.rotation import NO_ROTATION, rotate
@@ -29,7 +30,7 @@ class Renderer:
 
     def __init__(self) -> None:
         self._programs = Programs()
-        self._camera = Block("Camera", 6)
+        self._camera = Block("Camera", 11)
         self._room = Block("Room", ROOM_VECTORS)
         self._skeleton = Block("Skeleton", 3 * figure.BONES)
         self._lettering = Lettering(self._programs)
@@ -37,6 +38,8 @@ class Renderer:
         for single in (self._backdrop, self._figure):
             single.fill(np.zeros((1, INSTANCE_WIDTH), np.float32))
         self._shadows, self._trails, self._rings, self._guides = (Stream(square()) for _ in range(4))
+        self._fences, self._veil = Stream(square()), Stream(square())
+        self._eyes = 1
         self._stage: Stage | None = None
         self._batches: dict[str, list[Batch]] = {}
         self._bodies: tuple[Body, ...] = ()
@@ -57,11 +60,15 @@ class Renderer:
         self._traces.follow(snapshot)
         self._trails.fill(self._traces.trails())
         self._rings.fill(self._traces.scuffs() + [ring(mark) for mark in marks if mark.kind == "landing"])
-        self._guides.fill([ring(mark) for mark in marks if mark.kind != "landing"])
+        self._guides.fill([ring(mark) for mark in marks if mark.kind in ("target", "pointer")])
+        self._fences.fill([fence(mark) for mark in marks if mark.kind == "fence" and mark.strength > 0])
 
-    def draw(self, view: View, size: Size, multisampled: bool) -> None:
-        """Fill the bound framebuffer. What is see-through comes after whatever shows through it."""
-        self._look(view, size)
+    def draw(self, views: Sequence[View], size: Size, multisampled: bool) -> None:
+        """Fill the bound framebuffer with one view of this size, or with two side by side in the same calls.
+
+        What is see-through comes after whatever shows through it.
+        """
+        self._look(views, size)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glDisable(GL.GL_BLEND)
         GL.glDepthMask(True)
@@ -75,7 +82,7 @@ class Renderer:
         self._draw(self._shadows, "shadow")
 
         GL.glDepthMask(True)
-        self._draw_solids(view, HARD_OUTLINE if multisampled else SOFT_OUTLINE)
+        self._draw_solids(views[0], HARD_OUTLINE if multisampled else SOFT_OUTLINE)
         GL.glDepthMask(False)
         GL.glDepthFunc(GL.GL_GREATER)
         self._draw_things("ball HIDDEN")
@@ -88,19 +95,34 @@ class Renderer:
         self._draw_things("strings", "plate GLASS")
 
         GL.glDisable(GL.GL_DEPTH_TEST)
+        self._draw(self._fences, "fence")
         self._draw(self._guides, "ring")
 
-    def draw_overlay(self, overlay: Overlay, view: View, size: Size) -> None:
-        """Over what `draw` drew, which may have been at another size."""
-        if size != self._size:
-            self._look(view, size)
-        self._lettering.draw(overlay, size)
+    def draw_overlay(self, overlay: Overlay, size: Size, panel: Panel | None = None) -> None:
+        """Over what `draw` drew, set on a page of this many pixels."""
+        self._lettering.draw(overlay, size, self._eyes, panel)
 
-    def _look(self, view: View, size: Size) -> None:
-        self._size = size
-        GL.glViewport(0, 0, *size)
-        pixel_rad = (view.up - view.down) / size[1]
-        self._camera.fill((*_clip_from_room(view), *view.eye.position, pixel_rad, *size, 0.0, 0.0))
+    def darken(self, fade: float) -> None:
+        if fade > 0:
+            self._veil.fill([(*(0.0,) * (INSTANCE_WIDTH - 1), fade)])
+            self._draw(self._veil, "veil")
+
+    def combine(self, display: Display, bottom_row: int) -> None:
+        """Fill the bound framebuffer from the two eyes in the bound texture."""
+        GL.glDisable(GL.GL_CLIP_DISTANCE0)
+        GL.glDisable(GL.GL_BLEND)
+        self._programs.use("combine " + display.upper().replace("-", "_"), 1)
+        self._programs.set("bottom_row", bottom_row)
+        self._backdrop.draw(1)
+
+    def _look(self, views: Sequence[View], size: Size) -> None:
+        self._eyes = len(views)
+        GL.glViewport(0, 0, len(views) * size[0], size[1])
+        (GL.glEnable if len(views) == 2 else GL.glDisable)(GL.GL_CLIP_DISTANCE0)
+        camera = [*size, 0.0, 0.0]
+        for view in views:
+            camera += (*_clip_from_room(view), *view.eye.position, (view.up - view.down) / size[1])
+        self._camera.fill(camera + camera[4:] * (2 - len(views)))
 
     def _draw_solids(self, view: View, fringes: tuple[Fringe, ...]) -> None:
         GL.glEnable(GL.GL_CULL_FACE)
@@ -113,13 +135,11 @@ class Renderer:
 
     def _draw_solid(self, batch: Batch, name: str, fringes: tuple[Fringe, ...], mirrored: bool) -> None:
         """Fringes show only their far side, which the solid itself hides except at its outline."""
-        program = self._programs[name]
-        GL.glUseProgram(program)
-        location = GL.glGetUniformLocation(program, "fringe")
+        self._programs.use(name, self._eyes)
         for swell_px, opacity in fringes:
             GL.glCullFace(GL.GL_BACK if (opacity == 1.0) != mirrored else GL.GL_FRONT)
-            GL.glUniform2f(location, swell_px, opacity)
-            batch.draw(program)
+            self._programs.set("fringe", swell_px, opacity)
+            batch.draw(self._eyes)
 
     def _draw_things(self, *programs: str) -> None:
         for program in programs:
@@ -128,7 +148,8 @@ class Renderer:
 
     def _draw(self, batch: Batch, program: str) -> None:
         if batch.count:
-            batch.draw(self._programs[program])
+            self._programs.use(program, self._eyes)
+            batch.draw(self._eyes)
 
 
 def _clip_from_room(view: View) -> list[float]:

@@ -6,11 +6,11 @@ import pygame
 from OpenGL import GL
 
 from engine.display.gpu import Canvas
-from engine.display.overlay import Mark, Overlay, Size
+from engine.display.overlay import Size
 from engine.display.pacing import Quality
 from engine.display.renderer import Renderer
+from engine.display.stereo import Display
 from engine.display.view import View
-from engine.snapshot import Snapshot
 
 WORTHWHILE_SCALE = 0.75  # a picture is drawn smaller only if that saves about half of its pixels
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
@@ -22,44 +22,54 @@ class Screen:
         name, version = (GL.glGetString(part).decode() for part in (GL.GL_RENDERER, GL.GL_VERSION))
         self.description = f"{name}, OpenGL {version}"
         self.in_software = any(word in name.lower() for word in SOFTWARE_RENDERERS)
-        self._renderer = Renderer()
+        self.renderer = Renderer()
         self._framebuffer = Canvas(hidden_size).name if hidden_size else 0
-        self._canvas: Canvas | None = None
+        self._rough = Canvas((1, 1))  # for a picture that is multisampled, or is to be stretched
+        self._pair = Canvas((1, 1))  # two eyes, side by side
         self._size = hidden_size or (1, 1)
 
-    def draw(
-        self,
-        snapshot: Snapshot,
-        view: View,
-        marks: Sequence[Mark],
-        overlay: Overlay,
-        size: Size,
-        quality: Quality,
-    ) -> None:
+    def draw(self, views: Sequence[View], size: Size, quality: Quality) -> None:
+        """The prepared frame, at this size for each view. One goes to the window, and two to the pair.
+
+        The overlay can then be drawn on top.
+        """
+        whole = (len(views) * size[0], size[1])
+        if len(views) == 1:
+            self._size, target = size, self._framebuffer
+        else:
+            self._pair = self._pair.remade(whole)
+            target = self._pair.name
+        scale = quality.most_rows / size[1]
+        drawn = (max(round(size[0] * scale), 1), round(size[1] * scale)) if scale < WORTHWHILE_SCALE else size
+        rough = quality.samples > 0 or drawn != size
+        self._rough = self._rough.remade(
+            (len(views) * drawn[0], drawn[1]) if rough else (1, 1), quality.samples
+        )
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._rough.name if rough else target)
+        self.renderer.draw(views, drawn, quality.samples > 0)
+        if rough:
+            self._rough.copy_to(target, whole)
+            GL.glViewport(0, 0, *whole)
+
+    def combine(self, display: Display, size: Size, top_row: int) -> None:
+        """From the pair to the window, whose first row is this far down the screen."""
         self._size = size
-        self._renderer.prepare(snapshot, marks)
-        canvas = self._canvas_for(size, quality)
-        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, canvas.name if canvas else self._framebuffer)
-        self._renderer.draw(view, canvas.size if canvas else size, quality.samples > 0)
-        if canvas:
-            canvas.copy_to(self._framebuffer, size)
-        self._renderer.draw_overlay(overlay, view, size)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
+        GL.glViewport(0, 0, *size)
+        self._pair.colour.bind()
+        self.renderer.combine(display, top_row + size[1] - 1)
+
+    def hand_over(self, framebuffer: int, size: Size) -> None:
+        """From the pair to a headset's framebuffer, and the middle of the left eye's picture to the window."""
+        self._size = size
+        self._pair.copy_to(framebuffer, self._pair.size)
+        width, height = self._pair.size[0] // 2, self._pair.size[1]
+        scale = min(width / size[0], height / size[1])
+        x, y = int(width - scale * size[0]) // 2, int(height - scale * size[1]) // 2
+        self._pair.copy_to(self._framebuffer, size, (x, y, width - x, height - y))
 
     def read(self) -> pygame.Surface:
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._framebuffer)
         GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, 1)
         pixels = GL.glReadPixels(0, 0, *self._size, GL.GL_RGB, GL.GL_UNSIGNED_BYTE)
         return pygame.image.frombytes(bytes(pixels), self._size, "RGB", flipped=True)
-
-    def _canvas_for(self, size: Size, quality: Quality) -> Canvas | None:
-        """None where the court can be drawn straight into the window."""
-        scale = quality.most_rows / size[1]
-        scaled = (
-            (max(round(size[0] * scale), 1), round(size[1] * scale)) if scale < WORTHWHILE_SCALE else size
-        )
-        if self._canvas and (self._canvas.size, self._canvas.samples) != (scaled, quality.samples):
-            self._canvas.delete()
-            self._canvas = None
-        if not self._canvas and (quality.samples or scaled != size):
-            self._canvas = Canvas(scaled, quality.samples)
-        return self._canvas

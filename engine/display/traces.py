@@ -92,6 +92,12 @@ def ring(mark: Mark) -> Instance:
     return (*mark.position, *NO_ROTATION, *shape, *lie, *rgba(mark.colour)[:3], mark.strength)
 
 
+def fence(mark: Mark) -> Instance:
+    """An instance for fence.glsl."""
+    sides = (*mark.sides[0], mark.radius_m, *mark.sides[1], 0.0)
+    return (*mark.position, *NO_ROTATION, *sides, *rgba(mark.colour)[:3], mark.strength)
+
+
 def _jumped(
     path: deque[tuple[float, list[float]]], position: list[float], elapsed_s: float, hit: bool
 ) -> bool:

@@ -3,12 +3,25 @@
 
 const int FLOORS = 4;
 
-layout(std140) uniform Camera {
-    mat4 clip_from_room;
-    vec3 eye;
-    float pixel_rad;  // the angle that one pixel covers, in the middle of the picture
-    vec2 picture_px;
+struct Eye {
+    mat4 matrix;
+    vec4 place;
 };
+
+layout(std140) uniform Camera {
+    vec2 picture_px;  // for each eye
+    Eye eyes[2];
+};
+
+#if defined(VERTEX) && defined(STEREO)
+#define SIDE (gl_InstanceID & 1)
+#define main main_for_one_eye
+#else
+#define SIDE 0
+#endif
+#define clip_from_room eyes[SIDE].matrix
+#define eye eyes[SIDE].place.xyz
+#define pixel_rad eyes[SIDE].place.w  // the angle that one pixel covers, in the middle of the picture
 
 struct Floor {
     vec4 centre;

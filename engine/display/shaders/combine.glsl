@@ -1,0 +1,32 @@
+// Puts the two halves of a texture on one screen: SIDE_BY_SIDE, TOP_BOTTOM, INTERLACED or ANAGLYPH.
+
+varies vec2 at;  // from 0 to 1, from the bottom left
+
+#ifdef VERTEX
+void main() {
+    at = 0.5 + 0.5 * corner.xy;
+    gl_Position = vec4(corner.xy, 0.0, 1.0);
+}
+#else
+uniform sampler2D pair;
+uniform float bottom_row;  // of the window, counted down from the top of the screen
+
+vec3 seen(float side, vec2 place) { return textureLod(pair, vec2(0.5 * (side + place.x), place.y), 0.0).rgb; }
+
+void main() {
+#if defined(SIDE_BY_SIDE)
+    vec3 shown = seen(0.0, vec2(2.0 * at.x, at.y));
+#elif defined(TOP_BOTTOM)
+    vec3 shown = seen(step(at.y, 0.5), vec2(at.x, fract(2.0 * at.y)));
+#elif defined(INTERLACED)
+    // Each row takes in half of its neighbours, or a thin line would reach only one eye.
+    float side = mod(bottom_row - floor(gl_FragCoord.y), 2.0);
+    vec2 half_row = vec2(0.0, 0.5 / textureSize(pair, 0).y);
+    vec3 shown = 0.5 * (seen(side, at - half_row) + seen(side, at + half_row));
+#else
+    // The red filter gets the left eye's brightness, so that a blue ball is as clear to it as a red line.
+    vec3 shown = vec3(dot(seen(0.0, at), vec3(0.3, 0.59, 0.11)), seen(1.0, at).gb);
+#endif
+    pixel = vec4(shown, 1.0);
+}
+#endif
