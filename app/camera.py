@@ -1,43 +1,121 @@
-"""Where the game is seen from: behind the player, or through their eyes when the head is tracked."""
+"""Where the game is seen from: the court's own camera, the player's shoulder or eyes, or anywhere."""
 
 import math
+from typing import Literal, get_args
 
 from engine.display.view import View, looking_at, perspective
-from engine.snapshot import Evidence, Segment, Snapshot
+from engine.snapshot import Body, Evidence, Segment, Snapshot
 from engine.spatial.pose import Pose, compose
-from engine.spatial.rotation import from_heading, from_turn, multiply, rotate
-from engine.spatial.vector import add, clamp, sub
+from engine.spatial.rotation import Quaternion, from_heading, from_turn, heading, multiply, rotate
+from engine.spatial.vector import FORWARD, ZERO, Vector, add, clamp, distance, lerp, sub
 from games.file import Rules
 from tracking.player import Player
 
-FIELD_RAD = math.radians(50)
-FIRST_PERSON_FIELD_RAD = math.radians(75)
+Mode = Literal["court", "over-the-shoulder", "first-person", "free"]
+
+MODES: tuple[Mode, ...] = get_args(Mode)
+FIELDS_DEG = {"court": 50, "over-the-shoulder": 58, "first-person": 75, "free": 50}  # from top to bottom
 NARROWEST = 1.3  # a window narrower than this shape shows more above and below, not less of the sides
-RISE_RAD = (-0.25, 1.0)  # how far the camera can be lowered and raised
+RISE_RAD = (-0.25, 1.0)  # how far a camera that circles the play can be lowered and raised
+STEEPEST_RAD = 1.4  # how far one that stays in place can look up or down
+# From a right-handed player's chest: the camera, and what it circles and looks at.
+SHOULDER_M, AHEAD_M = (0.5, 0.72, 1.9), (0.3, 0.2, -1.0)
+EYES_M = (0.0, 0.26, 0.0)  # from the chest, where no sensor measures the head
+GAZE_RAD = 0.2  # below the horizon, so that those eyes see the racquet
+SWAY_M = 0.12  # a swing moves the chest by up to this, which a following camera ignores
+LAG_S = {"over-the-shoulder": 0.2, "first-person": 0.06}  # of each of two smoothings
+CUT_S = 0.5  # after a longer gap, or one backwards, a following camera does not travel but cuts
 
 
 class Camera:
     def __init__(self, rules: Rules, eyes_of: Player | None = None) -> None:
-        """Given a player, it looks through their eyes whenever a sensor measures the head."""
+        """Given a player, it looks through their eyes once a sensor measures the head, unless told not to."""
         self._rules, self._player = rules, eyes_of
+        self.mode: Mode = "court"
+        self._chosen = False
         self._round_rad = self._up_rad = 0.0
+        self._follower = _Follower()
+        self._home = looking_at(rules.camera, rules.look_at)
+        self._moved = ZERO
+
+    def next_mode(self) -> str:
+        """Returns its name. The free camera starts where the court's stands."""
+        self.mode, self._chosen = MODES[(MODES.index(self.mode) + 1) % len(MODES)], True
+        self.reset()
+        return self.mode
 
     def turn(self, round_rad: float, up_rad: float) -> None:
+        """The gaze goes left and down. A camera that circles the play gets there by moving right and up."""
         self._round_rad += round_rad
-        self._up_rad = clamp(self._up_rad + up_rad, *RISE_RAD)
+        circling = self.mode in ("court", "over-the-shoulder")
+        self._up_rad = clamp(
+            self._up_rad + up_rad, *(RISE_RAD if circling else (-STEEPEST_RAD, STEEPEST_RAD))
+        )
+
+    def move(self, right_m: float, up_m: float, forward_m: float) -> None:
+        """Only the free camera moves. It stays level, however it looks up or down."""
+        if self.mode == "free":
+            facing = from_heading(heading(self._home.rotation) + self._round_rad)
+            self._moved = add(self._moved, rotate(facing, (right_m, up_m, -forward_m)))
 
     def reset(self) -> None:
         self._round_rad = self._up_rad = 0.0
+        self._moved = ZERO
 
     def view(self, snapshot: Snapshot, size: tuple[int, int]) -> View:
-        aspect = size[0] / max(size[1], 1)
-        for body in snapshot.bodies[:1]:
-            if self._player and body.evidence[Segment.HEAD] == Evidence.MEASURED:
-                x, y, z, qx, qy, qz, qw = body.poses[Segment.HEAD].tolist()
-                eye = compose(Pose((x, y, z), (qx, qy, qz, qw)), self._player.head_from_eyes())
-                return perspective(eye, FIRST_PERSON_FIELD_RAD, aspect)
-        centre = self._rules.look_at
-        turn = multiply(from_heading(self._round_rad), from_turn((-self._up_rad, 0.0, 0.0)))
-        eye = looking_at(add(centre, rotate(turn, sub(self._rules.camera, centre))), centre)
-        field_rad = 2 * math.atan(math.tan(FIELD_RAD / 2) * max(NARROWEST / aspect, 1.0))
-        return perspective(eye, field_rad, aspect)
+        eye, aspect = self._eye(snapshot), size[0] / max(size[1], 1)
+        rise = math.tan(math.radians(FIELDS_DEG[self.mode]) / 2) * max(NARROWEST / aspect, 1.0)
+        return perspective(eye, 2 * math.atan(rise), aspect)
+
+    def _eye(self, snapshot: Snapshot) -> Pose:
+        body = snapshot.bodies[0] if snapshot.bodies else None
+        if body and self._player and body.evidence[Segment.HEAD] == Evidence.MEASURED:
+            self.mode = self.mode if self._chosen else "first-person"
+            if self.mode == "first-person":
+                return compose(_pose(body, Segment.HEAD), self._player.head_from_eyes())
+        elif not self._chosen:
+            self.mode = "court"
+        if self.mode == "free":
+            x, y, z = rotate(self._home.rotation, FORWARD)
+            gaze = self._turn(heading(self._home.rotation), math.atan2(-y, math.hypot(x, z)))
+            return Pose(add(self._home.position, self._moved), gaze)
+        if self.mode == "court" or not body:
+            return self._circling(self._rules.camera, self._rules.look_at)
+        chest = self._follower.follow(_pose(body, Segment.CHEST).position, snapshot.time_s, LAG_S[self.mode])
+        if self.mode == "first-person":
+            return Pose(add(chest, EYES_M), self._turn(0.0, GAZE_RAD))
+        side = -1.0 if body.left_handed else 1.0
+        return self._circling(*(add(chest, (side * x, y, z)) for x, y, z in (SHOULDER_M, AHEAD_M)))
+
+    def _circling(self, start: Vector, centre: Vector) -> Pose:
+        if self._round_rad or self._up_rad:
+            start = add(centre, rotate(self._turn(0.0, 0.0), sub(start, centre)))
+        return looking_at(start, centre)
+
+    def _turn(self, left_rad: float, down_rad: float) -> Quaternion:
+        down_rad = clamp(down_rad + self._up_rad, -STEEPEST_RAD, STEEPEST_RAD)
+        return multiply(from_heading(left_rad + self._round_rad), from_turn((-down_rad, 0.0, 0.0)))
+
+
+class _Follower:
+    """A point on a slack lead, smoothed twice so that it starts and stops without a jerk."""
+
+    def __init__(self) -> None:
+        self._time_s = -math.inf
+        self._led = self._rough = self._smooth = ZERO
+
+    def follow(self, point: Vector, time_s: float, lag_s: float) -> Vector:
+        elapsed_s, self._time_s = time_s - self._time_s, time_s
+        if not 0 <= elapsed_s < CUT_S:
+            self._led = self._rough = self._smooth = point
+        elif elapsed_s:
+            self._led = lerp(point, self._led, SWAY_M / max(distance(point, self._led), SWAY_M))
+            share = -math.expm1(-elapsed_s / lag_s)
+            self._rough = lerp(self._rough, self._led, share)
+            self._smooth = lerp(self._smooth, self._rough, share)
+        return self._smooth
+
+
+def _pose(body: Body, segment: Segment) -> Pose:
+    x, y, z, qx, qy, qz, qw = body.poses[segment].tolist()
+    return Pose((x, y, z), (qx, qy, qz, qw))

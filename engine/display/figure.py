@@ -1,58 +1,26 @@
-"""The player's body: one mesh, each of whose vertices rides on a bone."""
+"""The shape of a player's body: one mesh, each of whose vertices rides on a bone."""
 
-import math
+from collections.abc import Mapping
 
 import numpy as np
 
-from engine.display.mesh import Mesh, Ring, egg, joined, lathe, mirrored, on_bone, tube
-from engine.snapshot import Body, Evidence, Segment
-from engine.spatial.rotation import from_heading, heading, rotate
-from engine.spatial.vector import Vector, add
+from engine.display.mesh import TINTED, Mesh, Ring, egg, joined, lathe, mirrored, on_bone, tube
+from engine.spatial.vector import Vector
 
 SKIN, HAIR, EYES, LIPS = "#dca47e", "#40291c", "#1c1a20", "#a05a48"
-SHIRT, TRIM, SHORTS = "#12a594", "#f6f6f2", "#1b2540"
-
-LEGS = len(Segment)  # one more bone, which stands on the floor under the waist
-BONES = LEGS + 1
-WAIST_M = 0.42  # below the chest's origin
-LEGS_M = 0.98  # from the floor to the waist; legs stretch to fit, and are left out below half of this
-LIMBS_M = {  # as modelled; each stretches to reach the next joint
-    Segment.UPPER_ARM: 0.29,
-    Segment.FOREARM: 0.26,
-    Segment.OFF_UPPER_ARM: 0.29,
-    Segment.OFF_FOREARM: 0.26,
-}
-INSIDE_HEAD_M = 0.3  # an eye this near the head's joint is the player's own
+SHIRT, TRIM, SHORTS = TINTED, "#f6f6f2", "#1b2540"
+SHIRTS = ("#12a594", "#e8503a", "#8a5cf0", "#f0b020", "#3b82f6", "#e0559c")  # for each body in turn
 
 
-def figure() -> Mesh:
-    """A right-handed player. A left-handed one is its mirror image."""
-    arm = (_upper_arm(), _forearm(), _fist())
-    leg = _leg()
-    parts = (_torso(), _head(), *arm, *map(mirrored, arm), joined(_hips(), leg, mirrored(leg)))
+def figure(models: Mapping[str, Mesh]) -> Mesh:
+    """A right-handed player, with these parts in place of its own. A left-handed one is its mirror image.
+
+    The bones are those of `Segment`, then the hips and two legs.
+    """
+    own = {"chest": _torso, "head": _head, "upper_arm": _upper_arm, "forearm": _forearm, "hand": _fist}
+    chest, head, *arm = (models.get(part) or make() for part, make in own.items())
+    parts = (chest, head, *arm, *map(mirrored, arm), _hips(), _leg(), _leg())
     return joined(*(on_bone(bone, part) for bone, part in enumerate(parts)))
-
-
-def skeleton(body: Body, eye: Vector) -> list[tuple[float, ...]]:
-    """For each bone: position and 1 if it is drawn, rotation, and stretch along each axis and a spare."""
-    poses = body.poses.tolist()
-    mirror = -1.0 if body.left_handed else 1.0
-    bones = []
-    for segment, (pose, evidence) in enumerate(zip(poses, body.evidence, strict=True)):
-        position = pose[:3]
-        stretch = 1.0
-        if segment in LIMBS_M:
-            stretch = max(math.dist(position, poses[segment + 1][:3]) / LIMBS_M[Segment(segment)], 0.1)
-        own_head = segment == Segment.HEAD and math.dist(position, eye) < INSIDE_HEAD_M
-        drawn = evidence != Evidence.GUESSED and not own_head
-        bones.append((*position, drawn, *pose[3:], mirror * stretch, 1.0, 1.0, 0.0))
-
-    chest = poses[Segment.CHEST]
-    x, height_m, z = add(chest[:3], rotate(chest[3:], (0.0, -WAIST_M, 0.0)))
-    drawn = body.evidence[Segment.CHEST] != Evidence.GUESSED and height_m > LEGS_M / 2
-    stretch = max(height_m / LEGS_M, 0.5)
-    bones.append((x, 0.0, z, drawn, *from_heading(heading(chest[3:])), mirror, stretch, 1.0, 0.0))
-    return bones
 
 
 def _torso() -> Mesh:
@@ -169,28 +137,44 @@ def _fist() -> Mesh:
 
 
 def _hips() -> Mesh:
+    """From the waist."""
     profile = (
-        (0.80, 0.0, 0.0),
-        (0.83, 0.13, 0.085),
-        (0.90, 0.176, 0.112),
-        (0.99, 0.138, 0.094),
-        (1.02, 0.0, 0.0),
+        (-0.17, 0.0, 0.0),
+        (-0.15, 0.11, 0.08),
+        (-0.08, 0.172, 0.11),
+        (0.01, 0.14, 0.096),
+        (0.04, 0.0, 0.0),
     )
     return lathe(1, [Ring(*ring, SHORTS) for ring in profile])
 
 
 def _leg() -> Mesh:
+    """Straight, with the sole at the origin. solid.glsl bends it, and knows the heights of its joints."""
     leg = _round(
         1,
-        (0.04, 0.036, TRIM),
-        (0.20, 0.040, TRIM),
+        (0.06, 0.036, TRIM),
+        (0.20, 0.039, TRIM),
         (0.205, 0.038, SKIN),
-        (0.36, 0.057, SKIN),
-        (0.49, 0.050, SKIN),
-        (0.62, 0.068, SKIN),
-        (0.622, 0.080, SHORTS),
-        (0.85, 0.084, SHORTS),
-        (0.95, 0.040, SHORTS),
-        origin=(0.09, 0.0, 0.0),
+        (0.35, 0.057, SKIN),
+        (0.44, 0.050, SKIN),
+        (0.49, 0.053, SKIN),
+        (0.54, 0.060, SKIN),
+        (0.64, 0.072, SKIN),
+        (0.642, 0.082, TRIM),
+        (0.660, 0.083, TRIM),
+        (0.664, 0.083, SHORTS),
+        (0.86, 0.090, SHORTS),
+        (0.94, 0.066, SHORTS),
+        (0.97, 0.0, SHORTS),
     )
-    return joined(leg, egg((0.095, 0.036, -0.05), (0.052, 0.05, 0.135), TRIM))
+    shoe = (
+        Ring(0.0, 0.0, 0.0, SHORTS, -0.055),
+        Ring(0.001, 0.050, 0.136, SHORTS, -0.055),
+        Ring(0.016, 0.053, 0.140, SHORTS, -0.055),
+        Ring(0.018, 0.053, 0.140, TRIM, -0.055),
+        Ring(0.048, 0.048, 0.124, TRIM, -0.046),
+        Ring(0.072, 0.043, 0.078, TRIM, -0.012),
+        Ring(0.076, 0.043, 0.072, SHIRT, -0.010),
+        Ring(0.098, 0.036, 0.046, SHIRT),
+    )
+    return joined(leg, lathe(1, shoe, sides=12))

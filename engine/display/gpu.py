@@ -168,7 +168,7 @@ class Texture:
 
 
 class Canvas:
-    """Colour and depth to draw on, away from the screen. Unless it is multisampled, its colour can be read."""
+    """Colour and depth to draw on, away from the screen. Without samples, its colour is a texture."""
 
     def __init__(self, size: Size, samples: int = 0) -> None:
         self.size, self.samples = size, samples

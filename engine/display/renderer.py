@@ -1,22 +1,23 @@
 """Draws snapshots. `prepare` once a frame, then `draw` for each screen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from OpenGL import GL
 
-from engine.display import figure
-from engine.display.gpu import INSTANCE_WIDTH, Batch, Block, Programs, Stream
+from engine.display import figure, scoreboard
+from engine.display.gpu import INSTANCE_WIDTH, Batch, Block, Buffer, Programs, Stream, rgba
 from engine.display.lettering import Lettering
-from engine.display.mesh import square
+from engine.display.mesh import Mesh, square
 from engine.display.overlay import Mark, Overlay, Panel, Size
-from engine.display.stage import ROOM_VECTORS, SOLID_BLUR, Stage
+from engine.display.skeleton import BONES, Skeleton
+from engine.display.stage import ROOM_VECTORS, Stage
 from engine.display.stereo import Display
-from engine.display.traces import Instance, Traces, fence, ring
+from engine.display.traces import Traces, fence, ring
 from engine.display.view import NEAR_M, View
-from engine.snapshot import Body, Evidence, Segment, Snapshot
-from engine.spatial.rotation import NO_ROTATION, rotate
-from engine.spatial.vector import ZERO, dot
+from engine.snapshot import Snapshot
+from engine.spatial.rotation import rotate
+from engine.spatial.vector import Vector, dot
 
 Fringe = tuple[float, float]  # how many pixels a solid swells, and its opacity
 
@@ -32,31 +33,46 @@ class Renderer:
         self._programs = Programs()
         self._camera = Block("Camera", 11)
         self._room = Block("Room", ROOM_VECTORS)
-        self._skeleton = Block("Skeleton", 3 * figure.BONES)
-        self._lettering = Lettering(self._programs)
-        self._backdrop, self._figure = Stream(square()), Stream(figure.figure())
-        for single in (self._backdrop, self._figure):
-            single.fill(np.zeros((1, INSTANCE_WIDTH), np.float32))
+        self._skeleton = Block("Skeleton", 1 + 3 * BONES)
+        self._lettering, self._board = Lettering(self._programs), Lettering(self._programs)
+        self._one = Buffer()  # an instance for what needs none
+        self._one.fill(np.zeros(INSTANCE_WIDTH))
+        self._backdrop = Batch(square(), self._one, count=1)
+        self._figure = Batch(figure.figure({}), self._one, count=1)
+        self._racquet: Mesh | None = None
         self._shadows, self._trails, self._rings, self._guides = (Stream(square()) for _ in range(4))
         self._fences, self._veil = Stream(square()), Stream(square())
         self._eyes = 1
         self._stage: Stage | None = None
         self._batches: dict[str, list[Batch]] = {}
-        self._bodies: tuple[Body, ...] = ()
+        self._skeletons: list[Skeleton] = []
         GL.glBlendFunc(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA)
         GL.glDepthFunc(GL.GL_LEQUAL)
+
+    def use_models(self, models: Mapping[str, Mesh]) -> None:
+        self._racquet = models.get("racquet")
+        self._figure.delete()
+        self._figure = Batch(figure.figure(models), self._one, count=1)
+        if self._stage:
+            self._stage.delete()
+        self._stage = None
 
     def prepare(self, snapshot: Snapshot, marks: Sequence[Mark]) -> None:
         stage = self._stage
         if stage is None or (stage.things is not snapshot.things and stage.things != snapshot.things):
             if stage is not None:
                 stage.delete()
-            stage = self._stage = Stage(snapshot)
-            self._batches = stage.batches
+            stage = self._stage = Stage(snapshot, self._racquet)
+            self._batches, self._board_panel = stage.batches, stage.scoreboard
             self._traces = Traces(snapshot, stage.followed_balls)
+        stage.things = snapshot.things
         self._room.fill(stage.move(snapshot.poses))
-        self._bodies = snapshot.bodies
-        self._shadows.fill([shadow for body in snapshot.bodies for shadow in _shadows(body)])
+        self._board_face = scoreboard.face(snapshot.score, len(snapshot.bodies))
+        if len(self._skeletons) != len(snapshot.bodies):
+            self._skeletons = [Skeleton() for _ in snapshot.bodies]
+        for skeleton, body in zip(self._skeletons, snapshot.bodies, strict=True):
+            skeleton.follow(body, snapshot.time_s)
+        self._shadows.fill([shadow for skeleton in self._skeletons for shadow in skeleton.shadows])
         self._traces.follow(snapshot)
         self._trails.fill(self._traces.trails())
         self._rings.fill(self._traces.scuffs() + [ring(mark) for mark in marks if mark.kind == "landing"])
@@ -81,8 +97,19 @@ class Renderer:
         self._draw_things("line", "shadow", "stroke EDGE")
         self._draw(self._shadows, "shadow")
 
+        if self._board_panel:
+            self._board.draw(self._board_face, scoreboard.PAGE_PX, self._eyes, self._board_panel)
+
         GL.glDepthMask(True)
-        self._draw_solids(views[0], HARD_OUTLINE if multisampled else SOFT_OUTLINE)
+        eye, outline = views[0].eye.position, HARD_OUTLINE if multisampled else SOFT_OUTLINE
+        for batch in self._batches.get("solid", ()):
+            self._draw_solid(batch, "solid", outline, mirrored=False)
+        in_the_way = {}
+        for index, skeleton in enumerate(self._skeletons):
+            if index and (opacity := skeleton.opacity(eye, self._skeletons[0].chest)) < 1:
+                in_the_way[index] = opacity
+            else:
+                self._draw_body(index, eye, outline)
         GL.glDepthMask(False)
         GL.glDepthFunc(GL.GL_GREATER)
         self._draw_things("ball HIDDEN")
@@ -91,6 +118,8 @@ class Renderer:
         self._draw(self._trails, "stroke")
         GL.glDepthMask(True)
         self._draw_things("ball")
+        for index, opacity in in_the_way.items():  # first its depth alone, so that only its front shows
+            self._draw_body(index, eye, ((0.0, 0.0), (0.0, opacity)))
         GL.glDepthMask(False)
         self._draw_things("strings", "plate GLASS")
 
@@ -124,22 +153,20 @@ class Renderer:
             camera += (*_clip_from_room(view), *view.eye.position, (view.up - view.down) / size[1])
         self._camera.fill(camera + camera[4:] * (2 - len(views)))
 
-    def _draw_solids(self, view: View, fringes: tuple[Fringe, ...]) -> None:
-        GL.glEnable(GL.GL_CULL_FACE)
-        for batch in self._batches.get("solid", ()):
-            self._draw_solid(batch, "solid", fringes, mirrored=False)
-        for body in self._bodies:
-            self._skeleton.fill(figure.skeleton(body, view.eye.position))
-            self._draw_solid(self._figure, "solid BODY", fringes, mirrored=body.left_handed)
-        GL.glDisable(GL.GL_CULL_FACE)
+    def _draw_body(self, index: int, eye: Vector, fringes: tuple[Fringe, ...]) -> None:
+        skeleton = self._skeletons[index]
+        self._skeleton.fill([*rgba(figure.SHIRTS[index % len(figure.SHIRTS)]), *skeleton.bones(eye)])
+        self._draw_solid(self._figure, "solid BODY", fringes, skeleton.left_handed)
 
     def _draw_solid(self, batch: Batch, name: str, fringes: tuple[Fringe, ...], mirrored: bool) -> None:
-        """Fringes show only their far side, which the solid itself hides except at its outline."""
+        """A swollen fringe shows only its far side, which the solid itself hides except at its outline."""
         self._programs.use(name, self._eyes)
+        GL.glEnable(GL.GL_CULL_FACE)
         for swell_px, opacity in fringes:
-            GL.glCullFace(GL.GL_BACK if (opacity == 1.0) != mirrored else GL.GL_FRONT)
+            GL.glCullFace(GL.GL_BACK if (swell_px <= 0) != mirrored else GL.GL_FRONT)
             self._programs.set("fringe", swell_px, opacity)
             batch.draw(self._eyes)
+        GL.glDisable(GL.GL_CULL_FACE)
 
     def _draw_things(self, *programs: str) -> None:
         for program in programs:
@@ -166,17 +193,3 @@ def _clip_from_room(view: View) -> list[float]:
             -z,
         )
     return matrix
-
-
-def _shadows(body: Body) -> list[Instance]:
-    """Instances for shadow.glsl: a capsule for the torso, and one for each part of each arm."""
-    poses = body.poses.tolist()
-    shadows = []
-    if body.evidence[Segment.CHEST] != Evidence.GUESSED:
-        ends = (-0.07, -0.3, 0.0, 0.15, 0.07, -0.3, 0.0, 2 * SOLID_BLUR)
-        shadows.append((*poses[Segment.CHEST], *ends, 0.0, 0.0, 0.0, 0.5))
-    for limb in figure.LIMBS_M:
-        if body.evidence[limb] != Evidence.GUESSED:
-            joints = (*poses[limb][:3], 0.035, *poses[limb + 1][:3], SOLID_BLUR)
-            shadows.append((*ZERO, *NO_ROTATION, *joints, 0.0, 0.0, 0.0, 0.16))
-    return shadows

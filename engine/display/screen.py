@@ -60,7 +60,7 @@ class Screen:
         self.renderer.combine(display, top_row + size[1] - 1)
 
     def hand_over(self, framebuffer: int, size: Size) -> None:
-        """From the pair to a headset's framebuffer, and the middle of the left eye's picture to the window."""
+        """From the pair to a headset's framebuffer, and the middle of the left eye to the window."""
         self._size = size
         self._pair.copy_to(framebuffer, self._pair.size)
         width, height = self._pair.size[0] // 2, self._pair.size[1]

@@ -7,6 +7,7 @@ import numpy as np
 from engine.display import equipment
 from engine.display.gpu import INSTANCE_WIDTH, POSE_WIDTH, Batch, Buffer, rgba
 from engine.display.mesh import Mesh, square
+from engine.display.scoreboard import hang
 from engine.snapshot import RACQUET_SHAFT_M, Floats, Snapshot, Thing
 from engine.spatial.pose import Pose, apply, invert
 from engine.spatial.rotation import rotate
@@ -26,14 +27,16 @@ CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
 
 
 class Stage:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.things = snapshot.things
+    def __init__(self, snapshot: Snapshot, racquet: Mesh | None) -> None:
+        """`racquet` stands in for the generated one, strings and all."""
+        self.things, self._racquet = snapshot.things, racquet
         self.batches: dict[str, list[Batch]] = defaultdict(list)  # by program
         self.followed_balls: list[int] = []
         self._looks: dict[tuple[str, Vector | str], list[tuple[float, ...]]] = defaultdict(list)
         plates = {row: _pose(snapshot.poses, row) for row, t in enumerate(self.things) if t.shape == "plate"}
         self._room = np.zeros((ROOM_VECTORS, 4))
         self._furnish(plates)
+        self.scoreboard = hang([(self.things[row], pose) for row, pose in plates.items()])
         adders = {
             "ball": self._add_ball,
             "plate": self._add_plate,
@@ -51,7 +54,7 @@ class Stage:
         self._buffer = Buffer()
         first = 0
         for (program, model), looks in self._looks.items():
-            self.batches[program].append(Batch(_mesh(model), self._buffer, first, len(looks)))
+            self.batches[program].append(Batch(_mesh(model, racquet), self._buffer, first, len(looks)))
             first += len(looks)
         self._looks.clear()
 
@@ -142,7 +145,8 @@ class Stage:
     def _add_racquet(self, row: int, racquet: Thing) -> None:
         radius_m = racquet.size[0] / 2
         self._add("solid", row, (1.0, 1.0, 1.0, 0.0), NOTHING, racquet.colour, model=racquet.size)
-        self._add("strings", row, (radius_m - equipment.FRAME_M, 0.0, 0.0, 0.0), NOTHING, racquet.colour)
+        if not self._racquet:
+            self._add("strings", row, (radius_m - equipment.FRAME_M, 0.0, 0.0, 0.0), NOTHING, racquet.colour)
         reach_m = 0.45 * radius_m
         self._add("shadow", row, (-reach_m, 0.0, 0.0, reach_m), (reach_m, 0.0, 0.0, SOLID_BLUR), "#00000050")
         self._add("shadow", row, (-RACQUET_SHAFT_M, 0, 0, 0.012), (-radius_m, 0, 0, SOLID_BLUR), "#00000030")
@@ -153,8 +157,8 @@ def _pose(poses: Floats, row: int) -> Pose:
     return Pose((x, y, z), (qx, qy, qz, qw))
 
 
-def _mesh(model: Vector | str) -> Mesh:
+def _mesh(model: Vector | str, racquet: Mesh | None) -> Mesh:
     """A model is "square", "disc", or the size of a racquet."""
     if isinstance(model, tuple):
-        return equipment.racquet(model)
+        return racquet or equipment.racquet(model)
     return equipment.disc() if model == "disc" else square()

@@ -1,13 +1,14 @@
 """A window, flat or in stereo, or a picture that no one sees until it is saved."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
 import pygame
 
 from engine.display.context import Drawable, has_screen, no_opengl, open_window
+from engine.display.models import load_model
 from engine.display.overlay import PAGE, Box, Mark, Overlay, Panel, Place, Size
 from engine.display.pacing import QUALITIES, Governor
 from engine.display.stereo import Display, Stereo
@@ -87,6 +88,10 @@ class Window:
         """Of the picture as one eye sees it, in the units of pygame's mouse events."""
         return self._for_one_eye(self._hidden_size or self._window.size)
 
+    def use_models(self, paths: Mapping[str, Path]) -> None:
+        """Draw these glTF files in place of the generated parts, which `models.PARTS` names."""
+        self._screen.renderer.use_models({part: load_model(part, path) for part, path in paths.items()})
+
     def to_picture(self, position: tuple[float, float]) -> tuple[float, float]:
         """From a pointer's position to a place in the centre view, from 0 to 1 from the top left.
 
@@ -133,7 +138,7 @@ class Window:
         panel_width_m: float = 1.6,
         fade: float = 0.0,
     ) -> None:
-        """Draw the left and right eye side by side into a headset's framebuffer, and the left into the window.
+        """Draw two eyes side by side into a headset's framebuffer, and the left one into the window.
 
         `size_px` is of the whole framebuffer, twice an eye's width. It needs no depth buffer. The values
         written are already in sRGB, as a GL_SRGB8_ALPHA8 swapchain expects, so GL_FRAMEBUFFER_SRGB must stay
@@ -151,7 +156,7 @@ class Window:
         screen.hand_over(framebuffer, self._size_px())
 
     def show(self) -> None:
-        """Put the last drawing on the screen, and return when the next is due. A headset keeps its own time."""
+        """Put the last drawing on the screen, and return when the next is due. With a headset, at once."""
         self._window.flip()
         now_s = time.perf_counter()
         if self._adapts:

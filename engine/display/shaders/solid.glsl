@@ -11,21 +11,47 @@ varies vec4 albedo;  // a: gloss
 struct Bone {
     vec4 position;  // w: 1 if it is drawn
     vec4 rotation;
-    vec4 stretch;
+    vec4 stretch;  // for a leg: where its ankle is from its hip, then its size
 };
 
-layout(std140) uniform Skeleton { Bone bones[9]; };
+const int FIRST_LEG = 9;
+const float ANKLE_M = 0.1, KNEE_M = 0.49, HIP_M = 0.88;  // above the sole of a straight leg
+
+layout(std140) uniform Skeleton {
+    vec4 shirt;
+    Bone bones[FIRST_LEG + 2];
+};
+
+// Thigh and shin are equally long, and the knee points forward. A leg too short for its ankle stretches.
+void bend(inout vec3 point, inout vec3 facing, vec3 ankle) {
+    float reach_m = 0.5 * length(ankle), thigh_m = HIP_M - KNEE_M;
+    vec3 forward = normalize(cross(vec3(1.0, 0.0, 0.0), ankle));
+    vec3 knee = 0.5 * ankle + forward * sqrt(max(thigh_m * thigh_m - reach_m * reach_m, 0.0));
+    float level = (point.y - KNEE_M) / thigh_m;  // -1 at the ankle, 1 at the hip
+    vec3 middle = level > 0.0 ? knee * (1.0 - level) : mix(knee, ankle, min(-level, 1.0));
+    vec3 up = mix(normalize(knee - ankle), -normalize(knee), smoothstep(-0.2, 0.2, level));
+    up = normalize(mix(vec3(0.0, 1.0, 0.0), up, 0.2 + 0.8 * smoothstep(-1.0, -0.8, level)));
+    vec3 back = normalize(cross(vec3(1.0, 0.0, 0.0), up));
+    mat3 axes = mat3(cross(up, back), up, back);
+    point = middle + axes * vec3(point.x, min(point.y - ANKLE_M, 0.0), point.z);
+    facing = axes * facing;
+}
 
 void main() {
+    vec3 local = corner, facing = corner_normal;
 #ifdef BODY
     Bone placed = bones[int(bone)];
-    albedo = vec4(to_linear(paint.rgb), 0.035);
+    albedo = vec4(to_linear(mix(shirt.rgb, paint.rgb, paint.a)), 0.035);
+    if (int(bone) >= FIRST_LEG) {
+        bend(local, facing, placed.stretch.xyz);
+        placed.stretch = placed.stretch.w * vec4(sign(bones[0].stretch.x), 1.0, 1.0, 1.0);
+    }
 #else
     Bone placed = Bone(vec4(position, 1.0), rotation, shape);
     albedo = vec4(to_linear(mix(colour.rgb, paint.rgb, paint.a)), 0.3);
 #endif
-    vec3 point = placed.position.xyz + rotate(placed.rotation, corner * placed.stretch.xyz);
-    normal = normalize(rotate(placed.rotation, corner_normal / placed.stretch.xyz));
+    vec3 point = placed.position.xyz + rotate(placed.rotation, local * placed.stretch.xyz);
+    normal = normalize(rotate(placed.rotation, facing / placed.stretch.xyz));
     to_eye = normalize(eye - point);
     vec3 outward = normalize(normal - to_eye * dot(normal, to_eye) + 1e-6);
     point += outward * (fringe.x * pixel_rad * distance(eye, point));
