@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import msgspec
 
 from engine.spatial.pose import Pose
+from engine.spatial.vector import Vector
 
 TICK_HZ = 120
 TICK_S = 1 / TICK_HZ
@@ -63,4 +64,35 @@ class SetProperty(msgspec.Struct, frozen=True, tag="set-property"):
     value: Any
 
 
-Edit = Serve | Recentre | Resume | UseSensors | PlaceTracker | UsePlayer | SetProperty
+class Turn(msgspec.Struct, frozen=True, tag="turn"):
+    """Snap the player round to the left, about the head."""
+
+    angle_rad: float
+
+
+class Teleport(msgspec.Struct, frozen=True, tag="teleport"):
+    """Put the player's head over this point of the court, at the height that it has."""
+
+    position: Vector
+
+
+class SetPlayArea(msgspec.Struct, frozen=True, tag="set-play-area"):
+    """Say what is free of real walls, in the tracker's frame, whose floor is at y = 0."""
+
+    corners: tuple[tuple[float, float], ...] = ()  # x and z, in order round the edge; none: stand in place
+    ceiling_m: float | None = None
+    seated: bool = False
+
+
+Edit = (
+    Serve
+    | Recentre
+    | Resume
+    | UseSensors
+    | PlaceTracker
+    | UsePlayer
+    | SetProperty
+    | Turn
+    | Teleport
+    | SetPlayArea
+)

@@ -77,7 +77,7 @@ class Contact(msgspec.Struct, frozen=True):
 
 class Rally(msgspec.Struct, frozen=True):
     hits: int
-    winner: str | None
+    winner: str | None  # "player" or "opponent"; None for a let, or with nobody to play against
     reason: str
 
 
@@ -86,10 +86,16 @@ class Score(msgspec.Struct, frozen=True):
 
     in_play: bool = False
     rally: int = 0  # hits in the rally under way
-    best: int = 0  # the longest rally of this game
-    hits: int = 0  # in the whole game
+    best: int = 0  # the longest rally of this game, or a drill's best score
+    hits: int = 0  # by the local player's racquet, in the whole game
     rallies: int = 0  # how many have ended
     last: Rally | None = None  # the one that ended most recently
+    points: tuple[int, int] = (0, 0)  # the player's and the opponent's, in this game of a match, or a drill
+    games: tuple[int, int] = (0, 0)  # won in this match
+    server: str | None = None  # "player" or "opponent"; None unless this is a match
+    call: str = ""  # what the referee has to say, until the next serve
+    winner: str | None = None  # of the match, once it is over
+    balls: int | None = None  # that the machine has yet to feed; None unless this is a drill
 
 
 class Snapshot(msgspec.Struct, frozen=True):

@@ -13,7 +13,8 @@ from engine.world.graph import unfold
 from engine.world.objects import AnyObject, Ball, Racquet
 from engine.world.world import World
 
-GAMES = ("paddle", "squash", "enclosed")
+GAMES = ("paddle", "squash", "enclosed", "racquetball", "squash-match")
+DRILLS: tuple[str, ...] = ()
 MATCH_BALL = "match-ball"
 
 
@@ -28,6 +29,12 @@ class Rules(msgspec.Struct, frozen=True):
     high: Annotated[Position, about("the opposite corner")] = (3.0, 6.0, 6.0)
     camera: Position = (0.4, 2.6, 4.8)
     look_at: Position = (0.0, 1.3, 0.0)
+    opponent: Annotated[int, quantity("", 1, 5, "the computer's level")] | None = None
+    seed: Annotated[int, about("fixes the luck of the opponent and the ball machine")] = 0
+    difficulty: Annotated[Literal["easy", "medium", "real"], about("presets the assistance")] = "easy"
+    footwork: Annotated[Literal["none", "glide", "blink"], about("carries the player to the ball")] | None = (
+        None
+    )
 
     def __post_init__(self) -> None:
         if not all(low + 1 <= high for low, high in zip(self.low, self.high, strict=True)):

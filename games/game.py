@@ -14,6 +14,8 @@ from engine.events import (
     Sample,
     Serve,
     SetProperty,
+    Teleport,
+    Turn,
     UsePlayer,
     UseSensors,
 )
@@ -46,6 +48,7 @@ class Game:
         self.rig = Rig(player, self.rules.waist)
         self.avatar: Avatar | None = None  # as last tracked
         self.tracked = False
+        self.blink = 0.0  # how dark the picture should be, from 0 to 1
         self.ticks = 0
         self.idle_s = BREATHER_S  # since the ball was last in play
         self.snapshot = self._snapshot((), 0)
@@ -84,6 +87,11 @@ class Game:
                 self.referee.serve()
             case Recentre():
                 self.rig.recentre()
+            case Turn():
+                self.rig.turn(edit.angle_rad)
+            case Teleport():
+                x, _, z = sub(self.rules.inside(edit.position, 0.3), self.rig.stands_at)
+                self.rig.carry((x, 0.0, z), jump=True)
             case Resume():
                 self.rig.forget()
             case UseSensors():

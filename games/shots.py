@@ -33,7 +33,7 @@ def choose_shot(game: Game, start: Vector, aim: Vector, chance: random.Random) -
         across_m = x + 0.3 * (start[0] - x) + aim[0] + drift_m * math.cos(angle)
         up_m = y + eased(WALL_HEIGHT_M, rally) + clamp(aim[1] / 3, -0.2, 0.2)
         target = rules.inside((across_m, up_m, rules.low[2]), 0.12)
-        pace_mps = eased(PACE_MPS, rally)
+        pace_mps = eased(PACE_MPS, rally) * (z - rules.low[2]) / 4.2
         if rally > 1 and chance.random() < rules.banked:  # at the target's mirror image in the further wall
             mirror_m = (rules.low if start[0] > x else rules.high)[0]
             target, pace_mps = (2 * mirror_m - target[0], target[1] + 0.3, target[2]), BANKED_PACE * pace_mps

@@ -12,7 +12,7 @@ from engine.properties import about, quantity
 from engine.snapshot import Body, Evidence, Segment
 from engine.spatial.pose import ORIGIN, Pose, apply, blend, compose, invert
 from engine.spatial.rotation import from_heading, heading, rotate
-from engine.spatial.vector import RIGHT, Vector, add_scaled, distance, ease, scale
+from engine.spatial.vector import RIGHT, ZERO, Vector, add, add_scaled, distance, ease, scale, sub
 from tracking.align import GLITCH_MPS, Aligner
 from tracking.arm.model import ArmModel
 from tracking.catch_up import CatchUp
@@ -41,6 +41,7 @@ class Avatar(NamedTuple):
     body: Body
     racquet: Pose
     jumped: bool = False  # the racquet did not travel here from its last pose, so hits nothing on the way
+    carried: Vector = ZERO  # how far footwork has moved the whole player since the last tick
 
 
 class Poser:
@@ -68,6 +69,7 @@ class Rig:
         self._waist, self._level_from_tracker = waist, ORIGIN
         self._waiting_since_s = math.inf
         self._pointing = False
+        self._spot, self._carried = waist, ZERO  # the spot is in the tracker's frame
         self._last: Avatar | None = None
         self._glide_from: Mapping[Role, Pose] = {}
         self._glided_s = 0.0
@@ -103,6 +105,42 @@ class Rig:
         if not self.in_room:
             self.room_from_tracker, self._pointing = None, True
 
+    @property
+    def stands_at(self) -> Vector:
+        """Where the player's head or chest is. With the hand alone, the spot that was centred on."""
+        if self._last and "head" in self._last.sensors:
+            x, _, z = self._last.body.poses[Segment.HEAD, :3].tolist()
+        elif self._last and "back" in self._last.sensors:
+            x, _, z = self._last.body.poses[Segment.CHEST, :3].tolist()
+        else:
+            return self.spot
+        return add((x, self._waist[1], z), self._carried)
+
+    @property
+    def spot(self) -> Vector:
+        """Where on the court the place is now at which the player's waist was centred."""
+        if self.in_room or self.room_from_tracker is None:
+            return self._waist
+        return apply(self.room_from_tracker, self._spot)
+
+    def carry(self, step: Vector, jump: bool = False) -> None:
+        """Move the whole player across the court. It is no part of a swing."""
+        if self.room_from_tracker and not self.in_room:
+            position, rotation = self.room_from_tracker
+            self.room_from_tracker = Pose(add(position, step), rotation)
+            self._carried = add(self._carried, step)
+            if jump:
+                self._jumped = True
+                self._poser.arm.reset()
+
+    def turn(self, angle_rad: float) -> None:
+        """To the left, about the head."""
+        if self.room_from_tracker and not self.in_room:
+            head, rotation = self.stands_at, from_heading(angle_rad)
+            about_head = Pose(sub(head, rotate(rotation, head)), rotation)
+            self.room_from_tracker = compose(about_head, self.room_from_tracker)
+            self.carry(ZERO, jump=True)
+
     def add(self, sample: Sample) -> None:
         role, pose = self.roles.get(sample.sensor), sample.pose
         if role is None:
@@ -122,6 +160,8 @@ class Rig:
         avatar = self._poser.pose(time_s, sensors, self.settings)
         if self._jumped or not self._last or _is_glitch(self._last, avatar):
             avatar = avatar._replace(jumped=True)
+        if self._carried is not ZERO:
+            avatar, self._carried = avatar._replace(carried=self._carried), ZERO
         self._last, self._jumped = avatar, False
         return self._late(avatar) if self.settings.delay_s or self._delayed else avatar
 
@@ -137,6 +177,7 @@ class Rig:
             if len(sensors) < len(self.roles) and time_s < self._waiting_since_s + WAIT_FOR_SENSORS_S:
                 return None
             self.room_from_tracker, self._jumped = self._centred(sensors), True
+            self._spot = apply(invert(self.room_from_tracker), self._waist)
             if not self._glide_from:
                 self._poser.arm.reset()
         return {role: compose(self.room_from_tracker, pose) for role, pose in sensors.items()}

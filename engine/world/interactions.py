@@ -35,8 +35,9 @@ class Gravity(Interaction, frozen=True):
     @staticmethod
     def act(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
         state = step.state
+        pull = state[ROOM, columns.GRAVITY] * state[ROOM, columns.PACE] ** 2 * len(actors)
         for row in targets:
-            state[row, columns.ACCELERATION + 1] -= state[ROOM, columns.GRAVITY] * len(actors)
+            state[row, columns.ACCELERATION + 1] -= pull
 
 
 class Air(Interaction, frozen=True):
@@ -74,6 +75,7 @@ class Attract(Interaction, frozen=True):
     @staticmethod
     def act(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
         state = step.state
+        strength = values[0] * state[ROOM, columns.PACE] ** 2
         for row in targets:
             here = _midway(state, row, columns.POSITION, columns.VELOCITY, step.span_s)
             for actor in actors:
@@ -81,7 +83,7 @@ class Attract(Interaction, frozen=True):
                 distance_m = max(
                     length(towards), state[row, columns.RADIUS]
                 )  # the pull fades inside the ball
-                add_vector(state, row, columns.ACCELERATION, towards, values[0] / distance_m**3)
+                add_vector(state, row, columns.ACCELERATION, towards, strength / distance_m**3)
 
 
 class Bounce(Interaction, frozen=True):

@@ -27,6 +27,7 @@ class Layout(NamedTuple):
 def lay_out(file: WorldFile, nodes: Sequence[Node]) -> Layout:
     state = np.zeros((len(nodes), columns.COLUMNS))
     state[ROOM, columns.GRAVITY], state[ROOM, columns.AIR_DENSITY] = file.gravity, file.air_density
+    state[ROOM, columns.PACE] = 1.0
     keys: list[Key] = []
     poses: list[Pose] = []
     for row, node in enumerate(nodes):

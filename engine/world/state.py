@@ -38,16 +38,18 @@ INERTIA = 31  # over mass times radius squared
 RESTITUTION = 32  # slow, fast, softening speed; a surface's is UNSTATED or one value
 FRICTION = 35
 ROLLING_RESISTANCE = 36
+GHOSTLY = 37  # 1 for a moving surface that balls pass through, for now
 # How a driven node gets its pose.
-PARENT = 37
-FIRST_KEY = 38
-LAST_KEY = 39
-END_POSE = 40
+PARENT = 38
+FIRST_KEY = 39
+LAST_KEY = 40
+END_POSE = 41
 # The room's own.
-GRAVITY = 47
-AIR_DENSITY = 48
-TIME = 49
-COLUMNS = 50
+GRAVITY = 48
+AIR_DENSITY = 49
+TIME = 50
+PACE = 51  # under 1 in slow motion. A force that does not depend on speed is scaled by its square
+COLUMNS = 52
 
 STILL, DRIVEN, FREE = 0.0, 1.0, 2.0
 UNSTATED = -1.0

@@ -87,6 +87,8 @@ def within_reach(state: Floats, surface: int, position: Vector, reach_m: float, 
     if state[surface, columns.MOTION] == columns.STILL:
         height_m = dot(position, vector_at(state, surface, columns.PLANE)) - state[surface, columns.PLANE + 3]
         return bool(abs(height_m) <= reach_m)
+    if state[surface, columns.GHOSTLY]:
+        return False
     offset = sub(position, vector_at(state, surface, columns.POSITION))
     reach_m += state[surface, columns.RADIUS] + length(vector_at(state, surface, columns.VELOCITY)) * step_s
     return bool(dot(offset, offset) <= reach_m * reach_m)

@@ -63,7 +63,8 @@ class State(NamedTuple):
 
 class World:
     def __init__(self, file: WorldFile) -> None:
-        self.tick = 0
+        self.tick, self.pace = 0, 1.0
+        self._path_s = 0.0  # scripted objects are at this time of their paths, plus time_s * pace
         self._build(file)
 
     def _build(self, file: WorldFile) -> None:
@@ -130,6 +131,32 @@ class World:
             self._keys.data, key * _KEY_BYTES, start_s, *before[0], *before[1], end_s, *pose[0], *pose[1]
         )
 
+    def set_solid(self, racquet: str, solid: bool) -> None:
+        """Balls pass through a racquet that is not solid."""
+        self._state[self._rows[racquet], columns.GHOSTLY] = not solid
+
+    def set_pace(self, pace: float) -> None:
+        """Slow motion. Balls take the same paths at this share of their speed, while a tick stays a tick."""
+        state, factor, now_s = self._state, pace / self.pace, self.time_s
+        state[:, columns.VELOCITY : columns.MOTION_END] *= factor
+        state[:, columns.LAST_ACCELERATION : columns.RESTING_ON] *= factor**2
+        state[:, columns.RESTITUTION + 2] *= factor
+        self._keys[:, 0] = now_s + (self._keys[:, 0] - now_s) / factor
+        self._path_s += now_s * (self.pace - pace)
+        self.pace = state[ROOM, columns.PACE] = pace
+
+    @property
+    def gravity(self) -> float:
+        """As it seems at this pace."""
+        return self.file.gravity * self.pace**2
+
+    def without_racquets(self) -> Self:
+        """A copy in which to see what the balls will do if left alone."""
+        twin = self.copy()
+        for racquet in self._held:
+            twin.set_solid(racquet, False)
+        return twin
+
     def launch(self, ball: str, position: Vector, velocity: Vector = ZERO, spin: Vector = ZERO) -> None:
         row = self._rows[ball]
         self._state[row, columns.VELOCITY : columns.CHANGING_END] = 0.0
@@ -143,6 +170,10 @@ class World:
     def state(self, name: str) -> State:
         return State.of(self._state[self._rows[name]])
 
+    def position(self, name: str) -> Vector:
+        x, y, z = self._state[self._rows[name], :3].tolist()
+        return (x, y, z)
+
     def resting_on(self, ball: str) -> str | None:
         """The surface that a ball lies or rolls on."""
         row = int(self._state[self._rows[ball], columns.RESTING_ON])
@@ -155,7 +186,7 @@ class World:
 
     def poses(self) -> Floats:
         """A fresh array, with a row for each of `things`."""
-        return self._state[self._leaf_rows, : columns.VELOCITY]
+        return self._state[:, : columns.VELOCITY].take(self._leaf_rows, axis=0)
 
     def hashed(self, earlier: int = 0) -> int:
         """A hash of the exact state, chained on an earlier one."""
@@ -179,7 +210,10 @@ class World:
             raise UserError(f'no object is named "{name}"')
         before = self.copy()
         self._build(file)
-        self._state[ROOM, columns.TIME] = before._state[ROOM, columns.TIME]
+        self._keys[:, 0] -= before._path_s + self.time_s * (before.pace - 1)
+        self.pace = 1.0
+        self.set_pace(before.pace)
+        self._path_s, self._state[ROOM, columns.TIME] = before._path_s, before._state[ROOM, columns.TIME]
         restarted = name if key in _MOTION_KEYS else None
         for kept in self.free & before.free - {restarted}:
             self._state[self._rows[kept], : columns.MOTION_END] = before._state[
