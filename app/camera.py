@@ -14,13 +14,13 @@ from tracking.player import Player
 Mode = Literal["court", "over-the-shoulder", "first-person", "free"]
 
 MODES: tuple[Mode, ...] = get_args(Mode)
-FIELDS_DEG = {"court": 50, "over-the-shoulder": 58, "first-person": 75, "free": 50}  # from top to bottom
+FIELDS_DEG = {"court": 50, "over-the-shoulder": 58, "first-person": 80, "free": 50}  # from top to bottom
 NARROWEST = 1.3  # a window narrower than this shape shows more above and below, not less of the sides
 RISE_RAD = (-0.25, 1.0)  # how far a camera that circles the play can be lowered and raised
 STEEPEST_RAD = 1.4  # how far one that stays in place can look up or down
 # From a right-handed player's chest: the camera, and what it circles and looks at.
-SHOULDER_M, AHEAD_M = (0.5, 0.72, 1.9), (0.3, 0.2, -1.0)
-EYES_M = (0.0, 0.26, 0.0)  # from the chest, where no sensor measures the head
+SHOULDER_M, AHEAD_M = (0.6, 0.8, 2.4), (0.45, 0.15, -1.0)
+EYES_M = (0.0, 0.28, 0.16)  # from the chest, where no sensor measures the head
 GAZE_RAD = 0.2  # below the horizon, so that those eyes see the racquet
 SWAY_M = 0.12  # a swing moves the chest by up to this, which a following camera ignores
 LAG_S = {"over-the-shoulder": 0.2, "first-person": 0.06}  # of each of two smoothings

@@ -64,13 +64,11 @@ def start():
 def cost(level, balls):
     from OpenGL import GL
 
-    from engine.display.pacing import Governor
     from engine.display.window import Window
 
     draw = rally(balls)
     clocks = {"CPU ms": time.process_time, "game thread ms": time.thread_time, "wall ms": time.perf_counter}
-    with Window(SIZE, visible=False) as window:
-        window.governor = Governor(math.inf, level)
+    with Window(SIZE, visible=False, quality=level) as window:
         for frame in range(-WARM_UP_FRAMES, FRAMES):
             if frame == 0:
                 began = {name: clock() for name, clock in clocks.items()}
@@ -106,14 +104,19 @@ CASES = {
 }
 
 
+def measured(module, case, variables):
+    """What a benchmark prints for one case, in a process of its own."""
+    environment = os.environ | variables | {"OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, "-m", module, case]
+    output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
+    return json.loads(output.stdout.splitlines()[-1])
+
+
 def main():
     results = {name: [] for name in CASES}
     for _ in range(ROUNDS):
         for name, (_, variables) in CASES.items():
-            command = [sys.executable, "-m", "benchmarks.picture", name]
-            environment = os.environ | variables | {"OPENBLAS_NUM_THREADS": "1"}
-            output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
-            results[name].append(json.loads(output.stdout.splitlines()[-1]))
+            results[name].append(measured("benchmarks.picture", name, variables))
     for name, runs in results.items():
         medians = (f"{statistics.median(run[key] for run in runs):.2f} {key}" for key in runs[0])
         print(f"{name:45}{', '.join(medians)}")

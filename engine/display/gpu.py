@@ -2,18 +2,20 @@
 
 import ctypes
 import functools
+import itertools
+import struct
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pygame
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_1_5, GL_3_1  # the same calls, without the costly handling of arrays
 
 from engine.display.mesh import Mesh
 from engine.display.overlay import Size
-
-Singles = NDArray[np.float32]
+from engine.errors import UserError
 
 SHADERS = Path(__file__).with_name("shaders")
 # The widths of the inputs that common.glsl declares, in the order of their locations.
@@ -73,15 +75,18 @@ class Programs(dict[str, int]):
 class Buffer:
     def __init__(self, target: int = GL.GL_ARRAY_BUFFER) -> None:
         self.name = int(GL.glGenBuffers(1))
-        self._target = target
+        self._target, self._data = target, b""
 
     def bind(self) -> None:
         GL.glBindBuffer(self._target, self.name)
 
-    def fill(self, values: ArrayLike, dtype: type[np.generic] = np.float32) -> None:
-        data = np.asarray(values, dtype).tobytes()
-        self.bind()
-        GL_1_5.glBufferData(self._target, len(data), data, GL.GL_DYNAMIC_DRAW)
+    def fill(self, values: NDArray[Any] | list[float]) -> None:
+        """An array as it is, or numbers as singles. What the buffer already holds is not sent again."""
+        data = struct.pack(f"{len(values)}f", *values) if isinstance(values, list) else values.tobytes()
+        if data != self._data:
+            self._data = data
+            GL.glBindBuffer(self._target, self.name)
+            GL_1_5.glBufferData(self._target, len(data), data, GL.GL_DYNAMIC_DRAW)
 
     def delete(self) -> None:
         GL.glDeleteBuffers(1, [self.name])
@@ -92,7 +97,7 @@ class Block(Buffer):
 
     def __init__(self, name: str, vectors: int) -> None:
         super().__init__(GL.GL_UNIFORM_BUFFER)
-        self.fill(np.zeros((vectors, 4)))
+        self.fill([0.0] * 4 * vectors)
         GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, BLOCKS.index(name), self.name)
 
 
@@ -106,8 +111,8 @@ class Batch:
         self._array = int(GL.glGenVertexArrays(1))
         self._vertices, self._triangles = Buffer(), Buffer(GL.GL_ELEMENT_ARRAY_BUFFER)
         GL.glBindVertexArray(self._array)
-        self._triangles.fill(mesh.triangles, np.uint32)
-        self._vertices.fill(mesh.vertices)
+        self._triangles.fill(mesh.triangles.astype(np.uint32))
+        self._vertices.fill(mesh.vertices.astype(np.float32))
         _declare(VERTEX_LAYOUT, location=0, row=0, divisor=0)
         instances.bind()
         _declare(INSTANCE_LAYOUT, location=len(VERTEX_LAYOUT), row=first, divisor=1)
@@ -136,10 +141,10 @@ class Stream(Batch):
         self._instances = Buffer()
         super().__init__(mesh, self._instances)
 
-    def fill(self, instances: Singles | list[tuple[float, ...]]) -> None:
+    def fill(self, instances: list[tuple[float, ...]]) -> None:
         self.count = len(instances)
         if self.count:
-            self._instances.fill(instances)
+            self._instances.fill([*itertools.chain.from_iterable(instances)])
 
 
 def _declare(layout: tuple[int, ...], location: int, row: int, divisor: int) -> None:
@@ -182,6 +187,8 @@ class Canvas:
         else:
             GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, *size, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, None)
             GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, self.colour.name, 0)
+        if GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) != GL.GL_FRAMEBUFFER_COMPLETE:
+            raise UserError(f"this computer cannot draw {size[0]}x{size[1]} pixels; choose a smaller size")
 
     def remade(self, size: Size, samples: int = 0) -> "Canvas":
         """This canvas if it fits, or else a new one in its place."""

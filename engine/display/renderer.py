@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 from OpenGL import GL
 
 from engine.display import figure, scoreboard
@@ -36,7 +35,7 @@ class Renderer:
         self._skeleton = Block("Skeleton", 1 + 3 * BONES)
         self._lettering, self._board = Lettering(self._programs), Lettering(self._programs)
         self._one = Buffer()  # an instance for what needs none
-        self._one.fill(np.zeros(INSTANCE_WIDTH))
+        self._one.fill([0.0] * INSTANCE_WIDTH)
         self._backdrop = Batch(square(), self._one, count=1)
         self._figure = Batch(figure.figure({}), self._one, count=1)
         self._racquet: Mesh | None = None
@@ -67,7 +66,7 @@ class Renderer:
             self._traces = Traces(snapshot, stage.followed_balls)
         stage.things = snapshot.things
         self._room.fill(stage.move(snapshot.poses))
-        self._board_face = scoreboard.face(snapshot.score, len(snapshot.bodies))
+        self._board_face = scoreboard.face(snapshot.score)
         if len(self._skeletons) != len(snapshot.bodies):
             self._skeletons = [Skeleton() for _ in snapshot.bodies]
         for skeleton, body in zip(self._skeletons, snapshot.bodies, strict=True):

@@ -3,7 +3,7 @@
 import functools
 
 from engine.display.figure import SHIRTS
-from engine.display.overlay import CENTRE, Box, Label, Overlay, Panel
+from engine.display.overlay import CENTRE, PAGE, Box, Label, Overlay, Panel
 from engine.snapshot import Score, Thing
 from engine.spatial.pose import Pose, apply
 from engine.spatial.rotation import NO_ROTATION, rotate
@@ -11,14 +11,16 @@ from engine.spatial.vector import UP
 
 PAGE_PX = (480, 270)
 WIDTH, HEIGHT = 900, 330  # in points of the page
-PART_OF_WALL = 0.36  # of its width
+PART_OF_WALL = 0.44  # of its width
+RISES = (0.25, 0.22, 0.19, 0.16, 0.28, 0.31, 0.34, 0.13, 0.37)  # above the wall's middle, in order of choice
+MOST_GAMES = 5
 FACING = 0.9999  # how squarely a wall must face down the court
 LEAST_WALL_M = 2.0
 FRAME, FACE, DIGITS, CAPTION = "#8b94a3", "#121826", "#ffc53d", "#c9d2e2"
 
 
 def hang(plates: list[tuple[Thing, Pose]]) -> Panel | None:
-    """High on the largest solid wall that faces +Z, if there is one of any size."""
+    """High on the largest solid wall that faces +Z, and clear of its lines if it can be."""
     walls = [(thing, pose) for thing, pose in plates if rotate(pose.rotation, UP)[2] > FACING]
     walls = [(thing, pose) for thing, pose in walls if thing.finish != "glass"]
     if not walls:
@@ -29,33 +31,43 @@ def hang(plates: list[tuple[Thing, Pose]]) -> Panel | None:
     if min(width_m, height_m) < LEAST_WALL_M:
         return None
     x, y, z = pose.position
-    return Panel(Pose((x, y + 0.25 * height_m, z), NO_ROTATION), PART_OF_WALL * min(width_m, 1.5 * height_m))
+    board_m = PART_OF_WALL * min(width_m, 1.3 * height_m)
+    clear_m = 0.6 * board_m * HEIGHT / PAGE[0]
+    bands = [
+        (sorted(apply(pose, (u, 0.0, v))[1] for u, v in (line.start, line.end)), clear_m + line.width / 2)
+        for line in wall.lines
+    ]
+    heights_m = [y + rise * height_m for rise in RISES]
+    free = (h for h in heights_m if not any(low - gap < h < high + gap for (low, high), gap in bands))
+    return Panel(Pose((x, next(free, heights_m[0]), z), NO_ROTATION), board_m)
 
 
-def face(score: Score, players: int) -> Overlay:
-    """Against an opponent, the points and games of each under their shirt's colour. Alone, the rally."""
-    if players > 1 and score.points:
+def face(score: Score) -> Overlay:
+    """In a match, each player's points and games under their shirt's colour. Otherwise the rally or drill."""
+    if score.server is not None:
         return _match(score.points, score.games, score.rally)
-    return _alone(score.rally, score.best)
+    if score.balls is not None:
+        return _pair("SCORE", score.points[0], "BALLS", score.balls)
+    return _pair("RALLY", score.rally, "BEST", score.best)
 
 
 @functools.lru_cache(maxsize=4)
-def _alone(rally: int, best: int) -> Overlay:
-    return (*_case(), *_figure("RALLY", rally, -210, 190, DIGITS), *_figure("BEST", best, 210, 190, CAPTION))
+def _pair(caption: str, number: int, other_caption: str, other: int) -> Overlay:
+    return (
+        *_case(),
+        *_figure(caption, number, -210, 190, DIGITS),
+        *_figure(other_caption, other, 210, 190, CAPTION),
+    )
 
 
 @functools.lru_cache(maxsize=4)
-def _match(points: tuple[int, ...], games: tuple[int, ...], rally: int) -> Overlay:
+def _match(points: tuple[int, int], games: tuple[int, int], rally: int) -> Overlay:
     items = [*_case(), *_figure("RALLY", rally, 0, 100, CAPTION)]
-    for x, shirt, scored, won in zip((-275, 275), SHIRTS, points, games or (0, 0), strict=False):
-        items += (
-            Box(CENTRE.moved(x, -112), 250, 44, shirt, 12),
-            Label(str(scored), CENTRE.moved(x, 12), 190, DIGITS),
-        )
-        items += (
-            Box(CENTRE.moved(x + 48 * (game - (won - 1) / 2), 122), 32, 32, CAPTION, 16)
-            for game in range(min(won, 5))
-        )
+    for x, shirt, scored, won in zip((-285, 285), SHIRTS, points, games, strict=False):
+        items.append(Box(CENTRE.moved(x, -112), 240, 44, shirt, 12))
+        items.append(Label(str(scored), CENTRE.moved(x, 8), 190, DIGITS))
+        for game in range(min(won, MOST_GAMES)):
+            items.append(Box(CENTRE.moved(x + 48 * (game - (won - 1) / 2), 120), 34, 34, CAPTION, 17))
     return tuple(items)
 
 

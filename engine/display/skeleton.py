@@ -55,11 +55,11 @@ class Skeleton:
         self._bones += (0.0,) * (BONES * BONE_WIDTH - len(self._bones))
 
     def bones(self, eye: Vector) -> list[float]:
-        """For solid.glsl. A player sees their own arms, but not their head or chest from inside."""
+        """For solid.glsl. A player sees only the arms of their own body."""
         if math.dist(self._head, eye) > INSIDE_HEAD_M:
             return self._bones
         bones = self._bones.copy()
-        for hidden in (Segment.CHEST, Segment.HEAD, len(Segment)):
+        for hidden in (Segment.CHEST, Segment.HEAD, *range(len(Segment), BONES)):
             bones[hidden * BONE_WIDTH + 3] = 0.0
         return bones
 
@@ -80,6 +80,7 @@ class Skeleton:
         facing, cos, sin = from_heading(heading_rad), math.cos(heading_rad), math.sin(heading_rad)
         size = max(BENT * y / LEGS_M, 1.0)  # a low waist bends the knees, and a high one needs longer legs
         self._bones += (*waist, 1.0, *facing, mirror, 1.0, 1.0, 0.0)
+        self._shade((x - 0.08 * cos, 0.5, z + 0.08 * sin), (x + 0.08 * cos, 0.5, z - 0.08 * sin), 0.2, 0.3)
         for side, sole in zip((-1, 1), self._gait.feet(waist, heading_rad, time_s), strict=True):
             hip = (x + side * HIP_M[0] * cos, y - HIP_M[1], z - side * HIP_M[0] * sin)
             dx, dy, dz = sub(sole, hip)

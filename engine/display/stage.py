@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.display import equipment
 from engine.display.gpu import INSTANCE_WIDTH, POSE_WIDTH, Batch, Buffer, rgba
@@ -20,7 +21,8 @@ FOLLOWED_BALLS = 4  # the first this many get trails, show through bodies and ar
 FOLLOWED_LOOK, CROWD_LOOK = (0.009, 0.002), (0.001, 0.0)
 LEAST_LAMP_HEIGHT_M = 2.4
 LEVEL = 0.7  # a plate whose normal rises more than this is a floor
-LAMP = "#fffaf0"
+LAMP, JOINT, STEEL = "#fffaf0", "#7fb8c4", "#aab4c2"
+PANE_M, MOST_PANES = 2.0, 16
 BALL_BLUR, SOLID_BLUR = 0.012, 0.07  # metres of a shadow's edge for each metre of height
 NOTHING = (0.0, 0.0, 0.0, 0.0)
 CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
@@ -34,7 +36,7 @@ class Stage:
         self.followed_balls: list[int] = []
         self._looks: dict[tuple[str, Vector | str], list[tuple[float, ...]]] = defaultdict(list)
         plates = {row: _pose(snapshot.poses, row) for row, t in enumerate(self.things) if t.shape == "plate"}
-        self._room = np.zeros((ROOM_VECTORS, 4))
+        self._room = np.zeros((ROOM_VECTORS, 4), np.float32)
         self._furnish(plates)
         self.scoreboard = hang([(self.things[row], pose) for row, pose in plates.items()])
         adders = {
@@ -58,7 +60,7 @@ class Stage:
             first += len(looks)
         self._looks.clear()
 
-    def move(self, poses: Floats) -> Floats:
+    def move(self, poses: Floats) -> NDArray[np.float32]:
         """Put everything in its place, and return the Room block of common.glsl."""
         self._instances[:, :POSE_WIDTH] = poses[self._rows]
         self._buffer.fill(self._instances)
@@ -128,6 +130,8 @@ class Stage:
         self._add(f"plate {plate.finish.upper()}", row, (x, z, 0.0, 0.0), NOTHING, plate.colour)
         for line in plate.lines:
             self._add("line", row, (*line.start, *line.end), (x, z, line.width / 2, 0.0), line.colour)
+        if plate.finish == "glass":
+            self._add_fittings(row, x, z)
         for a, b in zip(CORNERS, CORNERS[1:] + CORNERS[:1], strict=True):
             self._add(
                 "stroke EDGE",
@@ -136,6 +140,15 @@ class Stage:
                 (b[0] * x, 0.0, b[1] * z, 0.0),
                 plate.colour,
             )
+
+    def _add_fittings(self, row: int, x: float, z: float) -> None:
+        """The joints between panes of glass, and the steel plates that hold them. They show from both sides."""
+        panes = min(round(2 * x / PANE_M), MOST_PANES)
+        for u in np.linspace(-x, x, panes + 1)[1:-1]:
+            self._add("line", row, (u, -z, u, z), (x, z, 0.006, -0.22), JOINT)
+            for v in np.linspace(-z, z, 4):
+                v = np.clip(v, 0.08 - z, z - 0.08)
+                self._add("line", row, (u - 0.05, v, u + 0.05, v), (x, z, 0.018, -0.55), STEEL)
 
     def _add_disc(self, row: int, disc: Thing) -> None:
         x, y, z = (max(extent / 2, 1e-4) for extent in disc.size)

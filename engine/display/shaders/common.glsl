@@ -102,7 +102,7 @@ vec3 court_light(vec3 towards, vec3 normal, vec2 inset) {
     vec2 closed = 1.0 - min(3.2 * inset, 1.0);
     vec2 open = 1.0 - 0.42 * closed * closed * closed;
     vec3 off_the_floor = vec3(0.24, 0.17, 0.08) * max(-normal.y, 0.0);
-    return (vec3(0.17, 0.205, 0.28) + off_the_floor + vec3(0.62, 0.56, 0.45) * pools) * (open.x * open.y);
+    return (vec3(0.22, 0.245, 0.30) + off_the_floor + vec3(0.53, 0.485, 0.41) * pools) * (open.x * open.y);
 }
 
 // The light on anything that moves: from above and behind the player, bounced off the floor, and a rim.

@@ -1,4 +1,5 @@
-// A stripe on a plate. shape: its two ends. extra: half the plate's size, half its width, 1 if it glows.
+// A stripe on a plate. shape: its two ends. extra: half the plate's size, half its width, and then 1 if it
+// glows, 0 if it is paint, or else minus its opacity, which is the same from behind.
 
 varies vec2 offset;
 varies vec2 local;
@@ -12,7 +13,7 @@ void main() {
     vec2 middle = 0.5 * (shape.xy + shape.zw), along = shape.zw - middle + vec2(1e-7, 0.0);
     halves = vec4(length(along), extra.z, extra.xy);
     along = normalize(along);
-    normal = vec4(up_of(rotation), extra.w);
+    normal = vec4(up_of(rotation), abs(sign(extra.w)));
     float above_m = dot(eye - position, normal.xyz);
     vec2 end = middle + along * corner.x * halves.x;
     float away_m = distance(eye, position + rotate(rotation, vec3(end.x, 0.0, end.y)));
@@ -20,8 +21,8 @@ void main() {
     offset = corner.xy * (halves.xy + margin_m);
     local = middle + along * offset.x + vec2(-along.y, along.x) * offset.y;
     point = position + rotate(rotation, vec3(local.x, 0.0, local.y));
-    albedo = vec4(to_linear(colour.rgb), above_m > 0.0 ? 1.0 : 0.12);
-    gl_Position = above_m > 0.0 || extra.w == 0.0 ? clip_nearer(point, 0.002 * distance(eye, point)) : NOWHERE;
+    albedo = vec4(to_linear(colour.rgb), extra.w < 0.0 ? -extra.w : above_m > 0.0 ? 1.0 : 0.12);
+    gl_Position = above_m > 0.0 || extra.w <= 0.0 ? clip_nearer(point, 0.002 * distance(eye, point)) : NOWHERE;
 }
 #else
 void main() {

@@ -14,7 +14,12 @@ uniform vec4 panel_rotation;
 void main() {
     vec2 page_px = position.xy;
     half_size = 0.5 * shape.zw;
-    vec2 at = clamp(shape.xy + half_size * (1.0 + corner.xy), vec2(0.0), page_px);
+#ifdef PANEL
+    float margin = 2.0 * pixel_rad * distance(eye, panel_centre.xyz) / panel_centre.w;  // for the soft edge
+#else
+    float margin = 0.0;
+#endif
+    vec2 at = clamp(shape.xy + half_size + (half_size + margin) * corner.xy, vec2(-margin), page_px + margin);
     offset = at - shape.xy;
     source = extra;
     ink = colour;
@@ -39,12 +44,15 @@ float lettered(vec2 at) {
 
 void main() {
     vec2 beyond = max(abs(offset - half_size) - half_size + source.w, 0.0);
-    float box = saturate(max(source.w, 0.5) + 0.5 - length(beyond));
 #ifdef PANEL
+    vec2 inset = half_size - source.w - abs(offset - half_size);
+    float inside = source.w - length(beyond) + max(min(inset.x, inset.y), 0.0);
+    float box = saturate(0.5 + 1.4 * inside / length(fwidth(offset)));
     // Four looks at each pixel keep the letters whole when the panel is far away.
     vec2 a = 0.375 * dFdx(offset) + 0.125 * dFdy(offset), b = 0.375 * dFdy(offset) - 0.125 * dFdx(offset);
     float text = 0.25 * (lettered(offset + a) + lettered(offset - a) + lettered(offset + b) + lettered(offset - b));
 #else
+    float box = saturate(max(source.w, 0.5) + 0.5 - length(beyond));
     float text = texelFetch(sheet, ivec2((source.xy + offset) * source.z), 0).r;
 #endif
     pixel = vec4(ink.rgb, ink.a * mix(box, text, source.z));

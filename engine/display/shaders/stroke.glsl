@@ -2,7 +2,7 @@
 // As an EDGE of a plate, it is a seam of its own colour, darker, from the front; from behind, a faint outline.
 // Otherwise it is part of a trail, which fades as it narrows from the radius in colour.a.
 
-noperspective varies vec2 offset_px;  // from the middle, and of the side
+varies vec3 across;  // pixels from the middle, and of the side, times z; Mesa clips `noperspective` wrongly
 varies vec4 ink;
 
 #ifdef VERTEX
@@ -14,7 +14,7 @@ void main() {
     vec3 cut = mix(start, end, crossing);
     vec4 a = clip_nearer(depths.x < NEAR_M ? cut : start, 0.012 * max(depths.x - NEAR_M, 0.0));
     vec4 b = clip_nearer(depths.y < NEAR_M ? cut : end, 0.012 * max(depths.y - NEAR_M, 0.0));
-    vec2 along = normalize((b.xy / b.w - a.xy / a.w) * picture_px + 1e-6);
+    vec2 span_px = 0.5 * (b.xy / b.w - a.xy / a.w) * picture_px + 1e-6, along = normalize(span_px);
     vec4 here = corner.x < 0.0 ? a : b;
     float radius_m = corner.x < 0.0 ? shape.w : extra.w;
 #ifdef EDGE
@@ -24,11 +24,13 @@ void main() {
 #else
     float radius_px = radius_m * length(vec2(1.0 / (pixel_rad * here.w), 0.007 * picture_px.y / colour.a));
     ink = vec4(mix(colour.rgb, vec3(1.0), 0.22), 0.6 * radius_m / colour.a);
+    ink.a *= saturate(length(span_px) / (radius_px + 1e-3));  // seen end on, its pieces would splay out
 #endif
-    offset_px = vec2(corner.y * (radius_px + 0.5), radius_px + 0.5);
+    vec2 offset_px = vec2(corner.y * (radius_px + 0.5), radius_px + 0.5);
+    across = vec3(offset_px, 1.0) * here.w;
     here.xy += vec2(-along.y, along.x) * offset_px.x * 2.0 / picture_px * here.w;
     gl_Position = max(depths.x, depths.y) < NEAR_M ? NOWHERE : here;
 }
 #else
-void main() { pixel = vec4(ink.rgb, ink.a * saturate(offset_px.y - abs(offset_px.x))); }
+void main() { pixel = vec4(ink.rgb, ink.a * saturate((across.y - abs(across.x)) / across.z)); }
 #endif

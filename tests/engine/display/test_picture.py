@@ -8,7 +8,6 @@ import pygame
 import pytest
 
 from engine.display.overlay import CENTRE, TOP_RIGHT, Box, Label, Mark, text_width
-from engine.display.pacing import Governor
 from engine.display.view import View, looking_at, perspective, project
 from engine.display.window import Window
 from engine.snapshot import Contact, Evidence, Line, Segment, Thing
@@ -24,8 +23,7 @@ AHEAD = perspective(ORIGIN, math.radians(50), 16 / 9)
 
 @pytest.fixture(scope="module", params=[0, 1], ids=["multisampled", "plain"])
 def draw(request):
-    with Window(SIZE, visible=False) as window:
-        window.governor = Governor(1.0, level=request.param)
+    with Window(SIZE, visible=False, quality=request.param) as window:
 
         def pixels(*shown, view=VIEW, marks=(), overlay=()):
             """The last of these snapshots, with no traces of an earlier test. Indexed by x, then y."""
