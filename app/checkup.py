@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -87,35 +86,12 @@ def check_openxr() -> Finding:
 
 
 def check_sound() -> Finding:
-    import pygame
-    from pygame._sdl2.audio import get_audio_device_names
+    from engine.sound.sound import Sound
 
-    try:
-        with _without_messages():
-            pygame.mixer.init()
-        names = get_audio_device_names(False) if pygame.mixer.get_driver() != "dummy" else []
-    except pygame.error:
-        names = []
-    finally:
-        pygame.mixer.quit()
-    if not names:
-        return Finding(
-            "sound", "absent", "no audio output", f"connect speakers or headphones; {NOT_USED_YET}"
-        )
-    return Finding("sound", "ok", f"{', '.join(names)}; {NOT_USED_YET}")
-
-
-@contextmanager
-def _without_messages() -> Iterator[None]:
-    """ALSA prints a screenful of its own where there is no sound card."""
-    kept = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)
+    with Sound() as sound:
+        if sound.available:
+            return Finding("sound", "ok", sound.description)
+    return Finding("sound", "absent", "no audio output", "connect speakers or headphones")
 
 
 def _group(path: Path) -> str:

@@ -1,10 +1,15 @@
 """The command line: gathers the commands, and turns a user's mistake into one message."""
 
+import dataclasses
+import functools
 import importlib
+import inspect
 import os
 import pkgutil
 import signal
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import typer
 
@@ -26,7 +31,7 @@ def run() -> None:
     )
     cli.callback()(lambda: None)
     for module in pkgutil.iter_modules(commands.__path__):
-        cli.command()(getattr(importlib.import_module(f"app.commands.{module.name}"), module.name))
+        cli.command()(_spread(getattr(importlib.import_module(f"app.commands.{module.name}"), module.name)))
     try:
         cli(sys.argv[1:] or ["play"], prog_name="backwall")
     except UserError as error:
@@ -35,3 +40,26 @@ def run() -> None:
         sys.exit(f"backwall: {error.filename or 'the system says'}: {error.strerror or error}")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+def _spread(command: Callable[..., None]) -> Callable[..., None]:
+    """A parameter that is a dataclass stands for a group of options, one for each field."""
+    own = dict(inspect.signature(command).parameters)
+    groups = {
+        name: own.pop(name).annotation for name in list(own) if dataclasses.is_dataclass(own[name].annotation)
+    }
+    members = {
+        name: [field for field in inspect.signature(group).parameters.values() if field.name not in own]
+        for name, group in groups.items()
+    }
+
+    def call(**given: Any) -> None:
+        for name, fields in members.items():
+            given[name] = groups[name](**{field.name: given.pop(field.name) for field in fields})
+        command(**given)
+
+    functools.update_wrapper(call, command, assigned=("__name__", "__doc__"))
+    parameters = [*own.values(), *(field for fields in members.values() for field in fields)]
+    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return call

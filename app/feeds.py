@@ -3,7 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from games.mouse import MousePlayer
 from tracking.align import GAP_S, SAME_INSTANT_S
 from tracking.live.tracker import LiveTracker
 from tracking.roles import assign_roles
-from tracking.table import SENSORS, Table, to_samples
+from tracking.table import Table, sensors_of, to_samples
 
 Inputs = tuple[list[Sample], list[Edit]]
 
@@ -38,6 +38,11 @@ class Buttons:
 
 class Feed(ABC):
     ended = False
+    in_room = False  # whether its poses are already the court's
+
+    def __init__(self) -> None:
+        self.roles: dict[str, Role] = {}
+        self._announced: dict[str, Role] | None = None
 
     @abstractmethod
     def take(self) -> Inputs | None:
@@ -47,37 +52,40 @@ class Feed(ABC):
         """What the player should know about the tracker."""
         return ""
 
+    def _news(self) -> list[Edit]:
+        """Tells the game whenever `roles` has been given another value."""
+        if self.roles == self._announced:
+            return []
+        first, self._announced = self._announced is None, self.roles
+        return [UseSensors(self.roles, self.in_room, new_source=first)]
+
 
 class PuppetFeed(Feed):
+    in_room = True
+
     def __init__(self, player: MousePlayer | AutoPlayer, roles: Sequence[Role] | None) -> None:
-        self.player, self._roles = player, roles or PUPPET_ROLES
-        self._first: list[Edit] = [UseSensors({role: role for role in self._roles}, in_room=True)]
+        super().__init__()
+        self.player, self.roles = player, {role: role for role in roles or PUPPET_ROLES}
 
     def take(self) -> Inputs:
-        samples, edits = self.player.inputs(self._roles)
-        first, self._first = self._first, []
-        return samples, first + edits
+        samples, edits = self.player.inputs(tuple(self.roles.values()))
+        return samples, self._news() + edits
 
 
 class SampleFeed(Feed):
     """A tick gets the samples up to the first of the hand that is not before its end."""
 
     def __init__(self, game: Game) -> None:
+        super().__init__()
         self._game = game
         self._waiting: deque[Sample] = deque()
-        self._hand = ""
         self._queued_hand_s = self._given_hand_s = -1.0
-        self._edits: list[Edit] = []
-
-    def _use(self, roles: dict[str, Role]) -> None:
-        self._hand = next(sensor for sensor, role in roles.items() if role == "hand")
-        self._edits.append(UseSensors(roles))
 
     def _queue(self, samples: Iterable[Sample], origin_s: float) -> None:
         """`origin_s` is the samples' time when the game's is zero."""
         for time_s, sensor, pose, arrival_s, buttons in samples:
             self._waiting.append(Sample(time_s - origin_s, sensor, pose, arrival_s - origin_s, buttons))
-            if sensor == self._hand:
+            if self.roles.get(sensor) == "hand":
                 self._queued_hand_s = time_s - origin_s
 
     @property
@@ -91,16 +99,15 @@ class SampleFeed(Feed):
             if waiting[0].time_s > limit_s:
                 break
             samples.append(waiting.popleft())
-            if samples[-1].sensor == self._hand:
+            if self.roles.get(samples[-1].sensor) == "hand":
                 self._given_hand_s = samples[-1].time_s
-        edits, self._edits = self._edits, []
-        return samples, edits
+        return samples, self._news()
 
 
 class LogFeed(SampleFeed):
     def __init__(self, game: Game, table: Table, roles: Sequence[Role] | None) -> None:
         super().__init__(game)
-        self._use(assign_roles([SENSORS[code] for code in np.unique(table["sensor"])], roles))
+        self.roles = assign_roles(sensors_of(table), roles)
         in_order = bool((np.diff(table["time_s"]) >= 0).all())
         self._samples = to_samples(table if in_order else table[np.argsort(table["time_s"], kind="stable")])
         self._origin_s = self._last_s = -np.inf
@@ -124,11 +131,12 @@ class LogFeed(SampleFeed):
 class LiveFeed(SampleFeed):
     """Game time starts with the first sample, and then keeps to the clock."""
 
-    def __init__(self, game: Game, tracker: LiveTracker, roles: Sequence[Role] | None) -> None:
+    def __init__(self, game: Game, tracker: LiveTracker, find_roles: Callable[[], dict[str, Role]]) -> None:
         super().__init__(game)
-        self.tracker, self._wanted = tracker, roles
+        self.tracker, self._find_roles = tracker, find_roles
         self._origin_s: float | None = None
         self._buttons = Buttons()
+        self._lag_s = 0.0  # from measuring to arriving, which is no reason for a tick to lose patience
         self.resume()
 
     @property
@@ -139,7 +147,10 @@ class LiveFeed(SampleFeed):
     def take(self) -> Inputs | None:
         if self._queued_hand_s < self._tick_end_s:
             self._read()
-        if self._queued_hand_s < self._tick_end_s and self.now_s < self._tick_end_s + PATIENCE_S:
+        if (
+            self._queued_hand_s < self._tick_end_s
+            and self.now_s < self._tick_end_s + self._lag_s + PATIENCE_S
+        ):
             return None
         samples, edits = self._deliver()
         if self._buttons.pressed(samples) and not self._game.referee.score.in_play:
@@ -157,8 +168,10 @@ class LiveFeed(SampleFeed):
 
     def _read(self) -> None:
         samples = self.tracker.read()
-        if samples and not self._hand:
-            self._use(assign_roles(self.tracker.stations(), self._wanted))
+        if samples and not self.roles:
+            self.roles = self._find_roles()
         if samples and self._origin_s is None:
             self._origin_s = samples[0].time_s - self._game.time_s
+        if samples:
+            self._lag_s = min(samples[-1].arrival_s - samples[-1].time_s, PATIENCE_S)
         self._queue(samples, self._origin_s or 0.0)

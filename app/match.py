@@ -2,12 +2,14 @@
 
 import sys
 import time
+from collections import deque
+from contextlib import suppress
 from pathlib import Path
-from typing import Self
 
 from app.feeds import Feed, LiveFeed, LogFeed, PuppetFeed
 from app.result import Result
-from app.source import Source
+from app.source import Choice
+from engine.errors import UserError
 from engine.events import TICK_HZ, Edit, Resume, Sample
 from engine.properties import as_tables
 from games.autoplay import AutoPlayer
@@ -17,39 +19,52 @@ from tracking.player import Player
 from tracking.recording.writer import Recorder
 
 UNATTENDED_S = 10.0  # how long a headless game lasts if nothing else would end it
+TRAIL_TICKS = 12
 POLL_S = 0.002
 
 
 class Match:
     def __init__(self, game: Game, feed: Feed, seconds: float | None = None) -> None:
         self.game, self.feed, self.result = game, feed, Result()
-        self.previous = game.snapshot  # the one before the game's latest
+        self.latest = deque([game.snapshot] * 2, maxlen=TRAIL_TICKS)
         self.samples: list[Sample] = []  # those of the latest tick
-        self._last_tick = None if seconds is None else round(min(seconds, 1e9) * TICK_HZ)
+        self.last_tick = None if seconds is None else round(min(seconds, 1e9) * TICK_HZ)
         self._recorder: Recorder | None = None
+        self.recording: Path | None = None
         self._edits: list[Edit] = []
 
-    def record(self, path: Path, source: Source, overwrite: bool) -> None:
-        """From the first tick. The setup holds all that `replay --verify` needs."""
+    def record(self, path: Path, choice: Choice, overwrite: bool, essential: bool) -> None:
+        """From the first tick. The setup holds all that `replay --verify` needs.
+
+        If a write fails, an `essential` recording ends the game. Any other just stops.
+        """
         setup = {
             "world": as_tables(self.game.file),
             "player": as_tables(self.game.rig.player),
-            "tracker": source.choice.tracker.partition(":")[0],
-            "autoplay": source.choice.autoplay,
-            "seed": source.choice.seed,
+            "tracker": choice.kind,
+            "baud": choice.baud,
+            "hemisphere": choice.hemisphere,
+            "autoplay": choice.autoplay,
+            "seed": choice.seed,
         }
-        self._recorder = Recorder(path, setup, overwrite)
+        self._recorder, self.recording, self._essential = Recorder(path, setup, overwrite), path, essential
 
-    def __enter__(self) -> Self:
-        return self
+    def close(self) -> None:
+        recorder, self._recorder = self._recorder, None
+        try:
+            if recorder:
+                recorder.close()
+        except UserError as error:
+            self._failed(error)
 
-    def __exit__(self, *_: object) -> None:
-        if self._recorder:
-            self._recorder.close()
+    def _failed(self, error: UserError) -> None:
+        if self._essential:
+            raise error
+        print(f"backwall: {error}", file=sys.stderr)
 
     @property
     def over(self) -> bool:
-        return self.feed.ended if self._last_tick is None else self.game.ticks >= self._last_tick
+        return self.feed.ended if self.last_tick is None else self.game.ticks >= self.last_tick
 
     def post(self, edit: Edit) -> None:
         self._edits.append(edit)
@@ -66,17 +81,24 @@ class Match:
         if inputs is None:
             return False
         samples, edits = inputs[0], inputs[1] + self._edits
-        self._edits, self.samples, self.previous = [], samples, self.game.snapshot
+        self._edits, self.samples = [], samples
         snapshot = self.game.tick(samples, edits)
+        self.latest.append(snapshot)
         self.result.add(samples, edits, snapshot)
         if self._recorder:
-            self._recorder.add(samples, edits, snapshot)
+            try:
+                self._recorder.add(samples, edits, snapshot)
+            except UserError as error:
+                recorder, self._recorder = self._recorder, None
+                with suppress(UserError):
+                    recorder.close()
+                self._failed(error)
         return True
 
     def run_headless(self) -> None:
         """As fast as the feed allows. Each tick counts as a frame."""
-        if self._last_tick is None and not isinstance(self.feed, LiveFeed | LogFeed):
-            self._last_tick = round(UNATTENDED_S * TICK_HZ)
+        if self.last_tick is None and not isinstance(self.feed, LiveFeed | LogFeed):
+            self.last_tick = round(UNATTENDED_S * TICK_HZ)
         notice = ""
         while not self.over:
             if self.tick():

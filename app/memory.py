@@ -7,12 +7,17 @@ from typing import Literal
 import msgspec
 
 from engine.errors import UserError
+from engine.events import Role
 from engine.files import user_folder, written_whole
+from engine.spatial.pose import Pose
 
 
 class Memory(msgspec.Struct):
     version: Literal[1] = 1
     automatic_swings: bool = False
+    muted: bool = False
+    worn: dict[str, dict[str, Role]] = {}  # by tracker, as waving found it
+    placements: dict[str, Pose] = {}  # room_from_tracker by tracker, as calibration found it
     best_rallies: dict[str, dict[str, int]] = {}  # by player, then by game
 
     def best(self, player: str, game: str) -> int:

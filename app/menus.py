@@ -1,87 +1,121 @@
-"""The title menu and the pause menu, and the way from one game to the next."""
+"""What each menu offers."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
-from app.court import Court
-from app.match import Match, demonstration
-from app.memory import recall
-from app.result import Result
-from app.screen import BACK, Closed, Frame, Screen
-from app.source import Source
-from games.file import GAMES, GameFile, load_game
-from games.game import Game
-from tracking.player import Player
-from ui.menu import Item, Menu
+from app import library
+from app.stage import Entry, Stage
+from games.file import GAMES, load_game
+from tracking.player import list_players
 
-QUIT = Item("quit", "Quit")
+RECORDINGS_A_PAGE = 7
 
 
-class Menus:
-    def __init__(self, screen: Screen, source: Source, player: Player, player_name: str) -> None:
-        self._screen, self._source, self._player, self._player_name = screen, source, player, player_name
-        self._memory = recall()
-        self.result = Result()  # of the last match
+def home(stage: Stage) -> None:
+    """The pause menu during a game, and otherwise the title menu."""
+    if match := stage.session.match:
+        stage.choose("Paused", match.game.file.name, partial(_pause, stage), back=stage.play)
+    else:
+        stage.choose("Backwall", "Racquetball, played with your own arm", partial(_title, stage))
 
-    def run(self, match: Match | None) -> None:
-        """Play this match, if one is given, and then whichever the player chooses."""
-        with suppress(Closed):
-            while True:
-                if match is None:
-                    game = Game(self._title_menu(), self._player)
-                    match = Match(game, self._source.feed(game))
-                with match:
-                    self._play(match)
-                match = None
 
-    def _play(self, match: Match) -> None:
-        self.result = match.result
-        court = Court(match, self._memory, self._player_name)
-        while True:
-            court.play(self._screen)
-            if match.over:
-                raise Closed
-            if self._pause_menu(court) == "games":
-                return
+def _title(stage: Stage) -> list[Entry]:
+    return [
+        *(_game(stage, name) for name in GAMES),
+        Entry("Replays", "Watch a recent game", partial(_replays, stage, 0)),
+        *_common(stage),
+    ]
 
-    def _title_menu(self) -> GameFile:
-        files = {name: load_game(name) for name in GAMES}
-        games = [Item(name, file.name, self._describe(file)) for name, file in files.items()]
-        behind = Court(demonstration(files["squash"], self._player), self._memory, self._player_name)
-        choice = BACK
-        while choice == BACK:
-            choice = self._ask(
-                "Backwall", "Racquetball, played with your own arm", games, behind.advance, True
-            )
-        return files[choice]
 
-    def _pause_menu(self, court: Court) -> str:
-        items = [Item(BACK, "Resume"), Item("games", "Choose a game")]
-        return self._ask("Paused", court.match.game.file.name, items, lambda _: court.frame(), False)
+def _pause(stage: Stage) -> list[Entry]:
+    session, entries = stage.session, [Entry("Resume", "", stage.play)]
+    if stage.court and stage.court.rally:
+        entries.append(Entry("Replay the last rally", "R during play", stage.replay_rally))
+    if session.match and session.match.recording and library.is_recent(session.match.recording):
+        label = "This game will be kept" if session.keeping else "Keep this game's recording"
+        entries.append(Entry(label, "", lambda: setattr(session, "keeping", not session.keeping), stays=True))
+    return [*entries, Entry("Choose a game", "", session.finish), *_common(stage)]
 
-    def _ask(
-        self, title: str, subtitle: str, items: list[Item], backdrop: Callable[[float], Frame], moving: bool
-    ) -> str:
-        """Offer the items, with the settings and a way out below them."""
-        selected = 0
-        while True:
-            menu = Menu(title, subtitle, [*items, *self._settings(), QUIT], selected)
-            choice = self._screen.choose(menu, backdrop, self._source.pressed, moving)
-            if choice == QUIT.key:
-                raise Closed
-            if choice != "swings":
-                return choice
-            self._memory.automatic_swings = not self._memory.automatic_swings
-            self._memory.save()
-            selected = menu.selected
 
-    def _settings(self) -> list[Item]:
-        if self._source.choice.tracker.lower() != "mouse" or self._source.choice.autoplay:
-            return []
-        if self._memory.automatic_swings:
-            return [Item("swings", "Swings: automatic", "Just point at the ring")]
-        return [Item("swings", "Swings: by click", "Choose this to swing automatically")]
+def _common(stage: Stage) -> list[Entry]:
+    set_up = partial(stage.choose, "Set-up", "", partial(_set_up, stage))
+    return [
+        *_swings(stage),
+        Entry("Set-up", "Player, tracker, calibration, sound", set_up),
+        Entry("Quit", "", stage.quit),
+    ]
 
-    def _describe(self, file: GameFile) -> str:
-        best = self._memory.best(self._player_name, file.name)
-        return f"{file.game.summary}. Best: {best}" if best else file.game.summary
+
+def _game(stage: Stage, name: str) -> Entry:
+    file = load_game(name)
+    best = stage.session.memory.best(stage.session.player_name, file.name)
+    return Entry(
+        file.name, file.game.summary + (f". Best: {best}" if best else ""), partial(stage.start, file)
+    )
+
+
+def _swings(stage: Stage) -> list[Entry]:
+    memory = stage.session.memory
+
+    def toggle() -> None:
+        memory.automatic_swings = not memory.automatic_swings
+        memory.save()
+
+    if not stage.session.source.is_mouse:
+        return []
+    if memory.automatic_swings:
+        return [Entry("Swings: automatic", "Just point at the ring", toggle, stays=True)]
+    return [Entry("Swings: by click", "Choose this to swing automatically", toggle, stays=True)]
+
+
+def _set_up(stage: Stage) -> list[Entry]:
+    session, names = stage.session, list_players()
+    other = session.other_choice.tracker
+    entries = [
+        Entry(
+            f"Tracker: {session.source.choice.tracker}",
+            "Look for one on the serial ports" if other == "auto" else f"Change to {other}",
+            session.swap_source,
+            stays=True,
+        ),
+        Entry(
+            f"Sensors: {', '.join(session.source.roles().values())}",
+            "Tab during play",
+            session.next_roles,
+            True,
+        ),
+    ]
+    if others := [name for name in names if name > session.player_name] or names:
+        entries.insert(
+            0, Entry(f"Player: {session.player_name}", "", partial(session.use_player, others[0]), True)
+        )
+    if session.source.live:
+        entries.append(Entry("Find the sensors", "Wave your racquet hand", stage.find_stations))
+        entries.append(Entry("Calibrate", "Fit the avatar to your body, in half a minute", stage.calibrate))
+    return [
+        *entries,
+        Entry(f"Sound: {'off' if session.memory.muted else 'on'}", "M during play", stage.toggle_sound, True),
+        Entry("Control panel", "Measurements, sensors, recordings and the world", stage.open_panel, True),
+        Entry("Back", "", lambda: None),
+    ]
+
+
+def _replays(stage: Stage, first: int) -> None:
+    paths, later = library.recordings(), first + RECORDINGS_A_PAGE
+    entries = [
+        Entry(path.stem, "" if library.is_recent(path) else "Kept", partial(_recording, stage, path))
+        for path in paths[first:later]
+    ]
+    if paths[later:]:
+        entries.append(Entry("Earlier games", "", partial(_replays, stage, later)))
+    subtitle = (
+        "The oldest go when there are two hours of them" if paths else "Games that you play appear here"
+    )
+    stage.choose("Replays", subtitle, lambda: [*entries, Entry("Back", "", lambda: None)])
+
+
+def _recording(stage: Stage, path: Path) -> None:
+    entries = [Entry("Watch", "", partial(stage.watch, path))]
+    if library.is_recent(path):
+        entries.append(Entry("Keep", "It will never be deleted", partial(library.keep, path)))
+    stage.choose("Replay", path.stem, lambda: [*entries, Entry("Back", "", partial(_replays, stage, 0))])

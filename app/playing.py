@@ -1,50 +1,60 @@
-"""Running `play`: puts the game, its source and the window together, and takes them apart again."""
+"""Running `play`: puts the session and the window together, and takes them apart again."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
-from app.match import Match, demonstration
-from app.memory import Memory
+from app.match import demonstration
+from app.memory import recall
 from app.result import Result
-from app.source import Choice, Source
+from app.session import Session
+from app.source import Choice
 from app.viewing import Viewing
 from engine.errors import UserError
 from engine.files import check_writable
-from games.file import GAMES, GameFile, load_game
-from games.game import Game
-from tracking.player import load_player, remembered_player
+from games.file import GAMES, load_game
+from tracking.player import Player
 
 
 def play_game(
-    name: str | None, choice: Choice, player_name: str | None, viewing: Viewing, record: Path | None
+    name: str | None,
+    choice: Choice,
+    player_name: str | None,
+    viewing: Viewing,
+    record: Path | None = None,
+    opponent: int | None = None,
+    panel: bool = False,
 ) -> Result:
     """With no name, the menu comes first."""
     if name is None and (viewing.headless or record or viewing.seconds is not None):
         raise UserError(f"say which game to play: {', '.join(GAMES)}, or a world file")
+    if panel and viewing.headless:
+        raise UserError("--panel needs the game's window; drop --headless")
     if record:
-        check_writable(record, viewing.overwrite)
-    player, file = load_player(player_name), load_game(name or GAMES[0])
-    demonstration(file, player)  # so that a tracker's first samples do not wait for the compiler
+        check_writable(record, viewing.force)
+    file = load_game(name or GAMES[0])
+    demonstration(file, Player())  # so that a tracker's first samples do not wait for the compiler
+    with viewing.screen() as screen, closing(Session(choice, player_name, recall())) as session:
+        session.opponent = opponent
+        with suppress(KeyboardInterrupt):
+            if screen and not viewing.headless:
+                from app.menus import home
+                from app.stage import Stage
 
-    def start(file: GameFile) -> Match:
-        game = Game(file, player)
-        match = Match(game, source.feed(game), viewing.seconds)
-        if record:
-            match.record(record, source, viewing.overwrite)
-        return match
-
-    with viewing.screen() as screen, Source(choice, player) as source:
-        if screen and not viewing.headless:
-            from app.menus import Menus
-
-            menus = Menus(screen, source, player, player_name or remembered_player() or "")
-            with suppress(KeyboardInterrupt):
-                menus.run(start(file) if name else None)
-            return menus.result
-        with start(file) as match, suppress(KeyboardInterrupt):
-            match.run_headless()
-        if screen:
+                stage = Stage(screen, session)
+                if panel:
+                    stage.open_panel()
+                start = partial(stage.start, file, record, viewing.seconds, viewing.force)
+                stage.run(start if name else partial(home, stage), partial(home, stage))
+            else:
+                match = session.start(file, viewing.seconds)
+                if record:
+                    session.record(match, record, viewing.force)
+                match.run_headless()
+        if screen and viewing.headless and session.match:
             from app.court import Court
 
-            screen.show(Court(match, Memory(), "").frame())
-        return match.result
+            court = Court(session.match, session.memory, session.player_name)
+            for snapshot in session.match.latest:  # the picture keeps a trail, and marks where the ball hit
+                screen.show(court.frame()._replace(snapshot=snapshot))
+        return session.result

@@ -2,15 +2,17 @@
 
 import itertools
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from app.ghost import Ghost
 from app.result import Result
 from app.viewing import Viewing
 from engine.errors import UserError
-from engine.events import TICK_HZ
+from engine.events import TICK_HZ, Role
 from engine.properties import checked
-from games.file import GameFile, parse_game
+from games.file import parse_game
 from games.game import Game
 from tracking.player import Player
 from tracking.recording.reader import Recording, is_recording
@@ -24,21 +26,24 @@ def holds_a_game(path: Path) -> bool:
         return recording.setup is not None
 
 
-def replay_game(path: Path, viewing: Viewing, verify: bool) -> Result:
+def replay_game(path: Path, viewing: Viewing, verify: bool, ghost: Sequence[Role] | None) -> Result:
     with Recording(path) as recording, viewing.screen() as screen:
         setup, result = recording.setup or {}, Result()
         ticks = recording.tick_count
         if viewing.seconds is not None:
-            ticks = min(ticks, round(min(viewing.seconds, 1e9) * TICK_HZ))
-        if recording.tick_count == 0:
+            ticks = min(ticks, max(1, round(min(viewing.seconds, 1e9) * TICK_HZ)))
+        if ticks == 0:
             raise UserError(f"{path} ended before its first tick, so there is nothing to replay")
         world, player = setup.get("world"), checked(setup.get("player"), Player, f"{path}: player")
         if screen:
             from app.theatre import Theatre
 
-            theatre = Theatre(recording, checked(world, GameFile, f"{path}: world"), max(ticks, 1))
+            theatre = Theatre.of(
+                recording, str(path), ticks, Ghost(recording, ghost, str(path)) if ghost else None
+            )
             if viewing.headless:
-                screen.show(theatre.last_frame())
+                for frame in theatre.last_frames():
+                    screen.show(frame)
             else:
                 with suppress(KeyboardInterrupt):
                     theatre.show(screen)

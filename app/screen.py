@@ -9,20 +9,22 @@ import pygame
 
 from app.camera import Camera
 from engine.display.overlay import Mark, Overlay
+from engine.display.view import View
 from engine.display.window import Window
 from engine.snapshot import Snapshot
+from engine.sound.sound import Sound
 from ui.menu import Menu
 
 STALL_S = 0.5  # a longer frame (the window was dragged, the machine slept) is treated as a pause
 IDLE_MS = 100  # how often a still menu looks at the tracker's buttons
 DRAG_RAD = 0.006  # for each pixel
-KEYS_RADPS = 1.5
-CAMERA_KEYS = (pygame.K_a, pygame.K_d, pygame.K_w, pygame.K_s)
+KEYS_RADPS, KEYS_MPS = 1.5, 3.0
+CAMERA_KEYS = ((pygame.K_a, pygame.K_d), (pygame.K_s, pygame.K_w), (pygame.K_q, pygame.K_e))
 BACK = "back"  # what a menu answers to Esc
 
 
-class Closed(Exception):
-    """The player closed the window, or chose to quit."""
+class Closed(KeyboardInterrupt):
+    """The player closed the window, or chose to quit. Like Ctrl-C, it ends any command in good order."""
 
 
 class Frame(NamedTuple):
@@ -30,11 +32,14 @@ class Frame(NamedTuple):
     camera: Camera
     marks: Sequence[Mark] = ()
     overlay: Overlay = ()
+    record: int = 0  # the best rally so far; passing it is heard
 
 
 class Screen:
-    def __init__(self, window: Window) -> None:
-        self.window = window
+    def __init__(self, window: Window, sound: Sound | None = None) -> None:
+        self.window, self.sound = window, sound
+        self.between_frames: Callable[[], bool] = lambda: False  # answers whether it changed anything
+        self.pointer: tuple[float, float] | None = None  # from 0 to 1 across and down the picture
         self._last: Frame | None = None
         self._lap_s = time.perf_counter()
 
@@ -50,10 +55,17 @@ class Screen:
                 raise Closed
             if event.type == pygame.KEYDOWN and event.key == pygame.K_F11:
                 self.window.toggle_full_screen()
+            if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+                x, y = self.pointer = self.window.to_picture(event.pos)
+                event.pos = (x * self.window.size[0], y * self.window.size[1])  # as one eye sees it
+        if self.between_frames():
+            events.append(pygame.Event(pygame.WINDOWEXPOSED))
         return [event for event in events if event.type != pygame.NOEVENT]
 
     def show(self, frame: Frame) -> None:
-        self._draw(frame)
+        view = self._draw(frame)
+        if self.sound:
+            self.sound.hear(frame.snapshot, view.eye, frame.record)
         self.window.show()
 
     def save(self, path: Path) -> None:
@@ -75,7 +87,8 @@ class Screen:
         stale = True
         while True:
             if stale or moving:
-                self.show(backdrop(min(self.lap(), STALL_S))._replace(marks=(), overlay=menu.overlay()))
+                self._draw(backdrop(min(self.lap(), STALL_S))._replace(marks=(), overlay=menu.overlay()))
+                self.window.show()
             events = self.events(wait=not moving)
             stale = bool(events)
             if confirmed():
@@ -86,16 +99,31 @@ class Screen:
                 if choice := menu.handle(event, self.window.size):
                     return choice
 
-    def _draw(self, frame: Frame) -> None:
+    def linger(self, frame: Frame, confirmed: Callable[[], bool]) -> None:
+        """Show a frame until any key or button is pressed."""
+        events = [pygame.Event(pygame.WINDOWEXPOSED)]
+        while not (confirmed() or any(e.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN) for e in events)):
+            if events:
+                self._draw(frame)
+                self.window.show()
+            events = self.events(wait=True)
+
+    def _draw(self, frame: Frame) -> View:
         self._last = frame
         view = frame.camera.view(frame.snapshot, self.window.size)
         self.window.draw(frame.snapshot, view, frame.marks, frame.overlay)
+        return view
 
 
-def turn_by_keys(camera: Camera, elapsed_s: float) -> None:
+def steer(camera: Camera, elapsed_s: float) -> bool:
+    """By the keys that are held, which move the free camera and turn the others. False if there are none."""
     held = pygame.key.get_pressed()
-    left, right, up, down = (held[key] * KEYS_RADPS * elapsed_s for key in CAMERA_KEYS)
-    camera.turn(right - left, up - down)
+    right, forward, up = ((held[more] - held[less]) * elapsed_s for less, more in CAMERA_KEYS)
+    if camera.mode == "free":
+        camera.move(right * KEYS_MPS, up * KEYS_MPS, forward * KEYS_MPS)
+    else:
+        camera.turn(right * KEYS_RADPS, forward * KEYS_RADPS)
+    return any(held[key] for pair in CAMERA_KEYS for key in pair)
 
 
 def turn_by_drag(camera: Camera, event: pygame.Event) -> None:

@@ -1,49 +1,80 @@
-"""How `play` and `replay` are to be watched. pygame and OpenGL are loaded only if there is a picture."""
+"""How a command is to be watched. pygame and OpenGL are loaded only if there is a picture."""
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
+from app.options import Force, Seconds
 from engine.errors import UserError
 from engine.files import check_writable
 
 if TYPE_CHECKING:
     from app.screen import Screen
 
-Headless = Annotated[bool, Option("--headless", help="No window. Runs as fast as the tracker allows.")]
-Screenshot = Annotated[Path | None, Option(metavar="FILE.png", help="Save the last frame.")]
-Size = Annotated[str, Option(metavar="WxH", help="The size of the window or picture.")]
-Display = Annotated[Literal["desktop"], Option(case_sensitive=False, help="What the game is shown on.")]
-DEFAULT_SIZE = "960x540"
+SIZE = re.compile(r"\s*\d{1,6}\s*[xX*,]\s*\d{1,6}\s*")
+Display = Literal["desktop", "side-by-side", "top-bottom", "interlaced", "anaglyph"]
 
 
+@dataclass(frozen=True)
 class Viewing:
-    def __init__(
-        self, headless: bool, screenshot: Path | None, size: str, seconds: float | None, overwrite: bool
-    ) -> None:
-        found = re.fullmatch(r"\s*(\d{1,6})\s*[xX*,]\s*(\d{1,6})\s*", size)
-        if not found:
-            raise UserError(f'--size is "{size}", but must be a width and a height, such as {DEFAULT_SIZE}')
-        if screenshot:
-            check_writable(screenshot, overwrite)
-        self.headless, self.seconds, self.overwrite = headless, seconds, overwrite
-        self._screenshot, self._size = screenshot, (int(found[1]), int(found[2]))
+    seconds: Seconds = None
+    headless: Annotated[bool, Option("--headless", help="No window and no sound, and no waiting.")] = False
+    screenshot: Annotated[Path | None, Option(metavar="FILE.png", help="Save the last frame.")] = None
+    force: Force = False
+    display: Annotated[Display, Option(case_sensitive=False, help="What it is shown on.")] = "desktop"
+    size: Annotated[str, Option(metavar="WxH", help="The size of the window or picture.")] = "960x540"
+    full_screen: Annotated[bool, Option("--full-screen", help="Fill the screen, as F11 does.")] = False
+    quality: Annotated[
+        int | None, Option(metavar="N", help="Fix the picture's quality; 0 is the finest.")
+    ] = None
+    eye_spacing: Annotated[float, Option(metavar="M", help="In stereo. Negative swaps the eyes.")] = 0.063
+    convergence: Annotated[float, Option(metavar="M", help="What is this far away lies on the screen.")] = 2.5
+    unsqueezed: Annotated[bool, Option("--unsqueezed", help="For stereo halves that are not stretched.")] = (
+        False
+    )
+    model: Annotated[
+        list[str] | None, Option(metavar="PART=FILE", help="Draw a glTF model as the racquet or a body part.")
+    ] = None
+    speakers: Annotated[
+        str, Option(metavar="LAYOUT", help="auto, headphones, stereo, quad, 5.1, 7.1 or cube.")
+    ] = "auto"
+
+    def __post_init__(self) -> None:
+        if self.screenshot:
+            check_writable(self.screenshot, self.force)
+        if not SIZE.fullmatch(self.size):
+            raise UserError(f'--size is "{self.size}", but must be a width and a height, such as 960x540')
+        for model in self.model or ():
+            if "=" not in model:
+                raise UserError(f'--model is "{model}", but must name a part too, such as racquet={model}')
 
     @contextmanager
     def screen(self) -> Iterator["Screen | None"]:
         """The last frame shown on it becomes the screenshot."""
-        if self.headless and not self._screenshot:
+        if self.headless and not self.screenshot:
             yield None
             return
         from app.screen import Screen
+        from engine.display.stereo import Stereo
         from engine.display.window import Window
+        from engine.sound.sound import Sound
 
-        with Window(self._size, visible=not self.headless) as window:
-            screen = Screen(window)
+        width, height = map(int, re.findall(r"\d+", self.size))
+        stereo = Stereo(abs(self.eye_spacing), self.convergence, self.eye_spacing < 0, not self.unsqueezed)
+        with (
+            nullcontext() if self.headless else Sound(self.speakers) as sound,
+            Window((width, height), not self.headless, self.display, stereo, self.quality) as window,
+        ):
+            models = (model.split("=", 1) for model in self.model or ())
+            window.use_models({part.lower(): Path(file).expanduser() for part, file in models})
+            if self.full_screen and not self.headless:
+                window.toggle_full_screen()
+            screen = Screen(window, sound)
             yield screen
-            if self._screenshot:
-                screen.save(self._screenshot)
+            if self.screenshot:
+                screen.save(self.screenshot)

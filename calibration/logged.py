@@ -11,7 +11,7 @@ from engine.errors import UserError
 from engine.events import Role
 from engine.spatial.pose import Pose, blend
 from tracking.align import GAP_S, SAME_INSTANT_S
-from tracking.arm.joint_table import _takes
+from tracking.arm.joint_table import takes
 from tracking.player import Player
 from tracking.roles import assign_roles
 from tracking.table import SENSOR_CODES, SENSORS, Table, to_samples
@@ -26,7 +26,7 @@ def fit_log(table: Table, player: Player, wanted: Sequence[Role] | None) -> Cali
             f"{' or '.join(missing)}; follow the guide instead, or type --upper-arm and --forearm"
         )
     codes = {role: SENSOR_CODES[sensor] for sensor, role in roles.items() if role in ARM_ROLES}
-    return fit_movement(player, [instant for take in _takes(table) for instant in _instants(take, codes)])
+    return fit_movement(player, [instant for take in takes(table) for instant in _instants(take, codes)])
 
 
 def _instants(take: Table, codes: Mapping[Role, int]) -> Iterator[tuple[float, Instant]]:

@@ -34,3 +34,18 @@ def assign_roles(present: Collection[str], wanted: Sequence[Role] | None) -> dic
             "name only the roles in use with --sensors"
         )
     return roles
+
+
+def with_spares(present: Collection[str], roles: dict[str, Role]) -> dict[str, Role]:
+    """Also the sensors that are not in use, in the roles that are left, so that they can be swapped in."""
+    left: list[Role] = [role for role in ROLES if role not in roles.values()]
+    stations = sorted((sensor for sensor in present if sensor.isdigit() and sensor not in roles), key=int)
+    named: dict[str, Role] = {role: role for role in left if role in present}
+    return roles | named | dict(zip(stations, (role for role in left if role not in named), strict=False))
+
+
+def configurations(worn: Collection[Role]) -> list[tuple[Role, ...]]:
+    """The usual sets of sensors that can be made from these, fewest first."""
+    usual: list[tuple[Role, ...]] = [("hand",), ("hand", "back"), ("hand", "head"), ("hand", "back", "elbow")]
+    every = tuple(role for role in ROLES if role in worn)
+    return list(dict.fromkeys([*(roles for roles in usual if set(roles) <= set(worn)), every]))

@@ -25,6 +25,10 @@ ROW = np.dtype(  # recordings hold these very bytes
 Table = NDArray[np.void]
 
 
+def sensors_of(table: Table) -> list[str]:
+    return [SENSORS[code] for code in np.unique(table["sensor"])]
+
+
 def to_table(samples: Iterable[Sample]) -> Table:
     rows = [(s.time_s, s.arrival_s, *s.pose, SENSOR_CODES[s.sensor], s.buttons) for s in samples]
     return np.array(rows, ROW)

@@ -7,8 +7,10 @@ from typing import Annotated
 
 from typer import Option
 
-from app.log_options import Axes, Columns, Device, Rate, TimeUnit, Units
+from app.log_options import LogFlags
 from app.options import Force, Json, Sensors
+from app.tracker_options import Baud, Hemisphere
+from app.viewing import Viewing
 from engine.errors import UserError
 
 Length = Annotated[str | None, Option(metavar="LENGTH", help="In metres, or with a unit: cm, mm or in.")]
@@ -30,28 +32,40 @@ def calibrate(
         str | None,
         Option(metavar="NAME|FILE", help="Start from this player, not from --name's or the standard body."),
     ] = None,
+    tracker: Annotated[str | None, Option(metavar="T", help="For the guide. The default is auto.")] = None,
+    headless: Annotated[
+        bool, Option("--headless", help="Give the guide's instructions in the terminal.")
+    ] = False,
+    baud: Baud = None,
+    hemisphere: Hemisphere = "forward",
     sensors: Sensors = None,
-    units: Units = None,
-    axes: Axes = None,
-    time_unit: TimeUnit = None,
-    rate: Rate = None,
-    columns: Columns = None,
-    device: Device = None,
     force: Force = False,
     as_json: Json = False,
+    *,
+    log_options: LogFlags,
 ) -> None:
-    """Fit the avatar to a player, from a log of movement or from typed measurements."""
+    """Fit the avatar to a player: by a guide, from a log of movement, or from typed measurements."""
     from dataclasses import replace
 
     from calibration.typed import with_hand, with_lengths
     from engine.files import check_writable
     from engine.properties import as_tables
-    from tracking.player import Player, list_players, load_player, save_player, write_player
+    from tracking.logs.read import read_log
+    from tracking.player import (
+        Player,
+        list_players,
+        load_player,
+        remembered_player,
+        save_player,
+        write_player,
+    )
+    from tracking.roles import parse_roles
 
     lengths = {"height": height, "upper_arm": upper_arm, "forearm": forearm}
     typed = {key: text for key, text in lengths.items() if text is not None}
-    if not (log or typed or hand):
-        raise UserError("give --log FILE, or measurements: --height, --upper-arm, --forearm, --hand")
+    guided = not log and (tracker is not None or not (typed or hand))
+    if guided and out is None and name is None:
+        name = remembered_player() or "Player"
     if out is None and name is None:
         raise UserError("say where the result goes: --name NAME for a profile, or --out PLAYER.toml")
     if out:
@@ -63,18 +77,22 @@ def calibrate(
     start = Player() if player is None else load_player(player)
     found = with_lengths(start if hand is None else with_hand(start, hand), typed)
 
+    wanted = None if sensors is None else parse_roles(sensors)
     if log:
         from calibration.logged import fit_log
-        from tracking.logs.read import LogOptions, read_log
-        from tracking.roles import parse_roles
 
-        wanted = None if sensors is None else parse_roles(sensors)
-        table = read_log(log, LogOptions(units, axes, time_unit, rate, columns, device), found.player)
+        table = read_log(log, log_options, found.player)
         try:
             found = fit_log(table, found.player, wanted)
         except UserError as error:
             raise UserError(f"{log}: {error}. Nothing was saved") from None
         found = replace(found, player=found.player.complete())
+    elif guided:
+        from app.guiding import calibrate_alone
+        from app.source import Choice
+
+        choice = Choice(tracker or "auto", wanted, baud=baud, hemisphere=hemisphere, log=log_options)
+        found = calibrate_alone(choice, found.player, Viewing(headless=headless))
 
     if name is not None:
         print(f"Saved as {save_player(name, found.player)}, who plays from now on", file=sys.stderr)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from app.log_options import Axes, Columns, Device, Rate, TimeUnit, Units
+from app.log_options import LogFlags
 from app.options import Force, PlayerName
 from engine.errors import UserError
 
@@ -14,24 +14,19 @@ from engine.errors import UserError
 def convert(
     source: Annotated[Path, Argument(metavar="IN", help="CSV or text, BVH, a raw capture or a recording.")],
     out: Annotated[Path, Argument(metavar="OUT", help="FILE.csv, FILE.mcap, or - for standard output.")],
-    units: Units = None,
-    axes: Axes = None,
-    time_unit: TimeUnit = None,
-    rate: Rate = None,
-    columns: Columns = None,
-    device: Device = None,
     player: PlayerName = None,
     force: Force = False,
+    *,
+    log_options: LogFlags,
 ) -> None:
     """Turn any tracker log into a pose table (.csv) or a recording (.mcap), row for row."""
     from engine.files import written_whole
     from tracking.logs.pose_table import write_pose_table
-    from tracking.logs.read import LogOptions, read_blocks
+    from tracking.logs.read import read_blocks
     from tracking.player import load_player
     from tracking.recording.encoder import write_samples
 
-    options = LogOptions(units, axes, time_unit, rate, columns, device)
-    tables = read_blocks(source, options, load_player(player) if player else None)
+    tables = read_blocks(source, log_options, load_player(player) if player else None)
     if str(out) == "-":
         write_pose_table(sys.stdout, tables)
         return

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from app.log_options import Axes, Columns, Rate, TimeUnit, Units
+from app.log_options import LogFlags
 from app.options import PlayerName, Seconds
 from engine.errors import UserError
 
@@ -46,11 +46,8 @@ def emulate(
     ] = None,
     seconds: Seconds = None,
     player: PlayerName = None,
-    units: Units = None,
-    axes: Axes = None,
-    time_unit: TimeUnit = None,
-    rate: Rate = None,
-    columns: Columns = None,
+    *,
+    log_options: LogFlags,
 ) -> None:
     """Run a virtual tracker on a pseudo-terminal, whose path is the first line printed."""
     if sys.platform == "win32":
@@ -80,10 +77,10 @@ def emulate(
     motion: Motion = swing
     if log:
         from tracking.emulators.log_motion import LogMotion
-        from tracking.logs.read import LogOptions, read_log
+        from tracking.logs.read import read_log
         from tracking.player import load_player
 
-        table = read_log(log, LogOptions(units, axes, time_unit, rate, columns), load_player(player))
+        table = read_log(log, log_options, load_player(player))
         reach_m = EXTENDED_SCALE_M if extended_range else kind.reach_m
         motion = played = LogMotion(table, stations, kind.most_stations, reach_m)
         stations = played.stations

@@ -1,11 +1,12 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from app.log_options import Axes, Columns, Device, Rate, TimeUnit, Units
-from app.options import Force, Json, PlayerName, Seconds, Sensors
-from app.viewing import DEFAULT_SIZE, Display, Headless, Screenshot, Size, Viewing
+from app.log_options import LogFlags
+from app.options import Json, PlayerName, Sensors
+from app.viewing import Viewing
 
 
 def replay(
@@ -16,40 +17,33 @@ def replay(
     game: Annotated[str, Option("--game", metavar="GAME", help="Where a tracker log is played.")] = "paddle",
     sensors: Sensors = None,
     player: PlayerName = None,
-    seconds: Seconds = None,
-    headless: Headless = False,
-    screenshot: Screenshot = None,
-    display: Display = "desktop",
-    size: Size = DEFAULT_SIZE,
     json: Json = False,
-    force: Force = False,
-    units: Units = None,
-    axes: Axes = None,
-    time_unit: TimeUnit = None,
-    rate: Rate = None,
-    columns: Columns = None,
-    device: Device = None,
+    *,
+    viewing: Viewing,
+    log_options: LogFlags,
 ) -> None:
-    """Show a recording, or play a tracker log through the avatar."""
+    """Show a recording, or play a tracker log through the avatar.
+
+    With a recording, --sensors shows a ghost beside the player: the body that those sensors alone would give.
+    """
     from app.playing import play_game
     from app.replaying import holds_a_game, replay_game
     from app.source import Choice
     from engine.errors import UserError
-    from tracking.logs.read import LogOptions
     from tracking.roles import parse_roles
 
-    viewing = Viewing(headless or verify, screenshot, size, seconds, force)
+    viewing = replace(viewing, headless=viewing.headless or verify)
+    roles = None if sensors is None else parse_roles(sensors)
     if holds_a_game(file):
-        if sensors or player:
+        if player:
             raise UserError(
-                f"{file} is shown as it was played. To try its swings with other sensors or another body, "
+                f"{file} is shown as it was played. To try its swings with another body, "
                 f"use: backwall play GAME --tracker log:{file}"
             )
-        result = replay_game(file, viewing, verify)
+        result = replay_game(file, viewing, verify, ghost=roles)
     elif verify:
         raise UserError(f"{file} holds no game to verify; give a file made by `play --record`")
     else:
-        log = LogOptions(units, axes, time_unit, rate, columns, device)
-        choice = Choice(f"log:{file}", None if sensors is None else parse_roles(sensors), log=log)
-        result = play_game(game, choice, player, viewing, None)
+        choice = Choice(f"log:{file}", roles, log=log_options)
+        result = play_game(game, choice, player, viewing)
     print(result.as_json() if json else result.as_text())

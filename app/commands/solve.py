@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from app.log_options import Axes, Columns, Device, Rate, TimeUnit, Units
+from app.log_options import LogFlags
 from app.options import Force, PlayerName, Sensors
 from engine.errors import UserError
 
@@ -20,18 +20,14 @@ def solve(
     predict_ms: Annotated[
         float, Option(metavar="N", help="Give each row the pose expected this long after its time.")
     ] = 0.0,
-    units: Units = None,
-    axes: Axes = None,
-    time_unit: TimeUnit = None,
-    rate: Rate = None,
-    columns: Columns = None,
-    device: Device = None,
     force: Force = False,
+    *,
+    log_options: LogFlags,
 ) -> None:
     """Find the shoulder, elbow and wrist at each instant of a tracker log, as the game would."""
     from engine.files import check_writable, written_whole
     from tracking.arm.joint_table import solve_log, write_joint_table
-    from tracking.logs.read import LogOptions, read_log
+    from tracking.logs.read import read_log
     from tracking.player import load_player
     from tracking.prediction import MAX_HORIZON_S
     from tracking.roles import parse_roles
@@ -46,7 +42,7 @@ def solve(
         check_writable(out, force)
     wanted = None if sensors is None else parse_roles(sensors)
     body = load_player(player)
-    table = read_log(log, LogOptions(units, axes, time_unit, rate, columns, device), body)
+    table = read_log(log, log_options, body)
     solved = solve_log(table, body, wanted, predict_ms / 1000)
     if str(out) == "-":
         write_joint_table(sys.stdout, solved, body)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from app.log_options import Axes, Columns, Device, Rate, TimeUnit, Units
+from app.log_options import LogFlags
 from app.options import Force, Json, PlayerName, Seconds, Sensors
 from app.tracker_options import Baud, Hemisphere
 
@@ -24,15 +24,11 @@ def track(
     taped: Annotated[
         bool, Option("--taped", help="The first two sensors are taped together: show where metal distorts.")
     ] = False,
-    axes: Axes = None,
-    units: Units = None,
-    time_unit: TimeUnit = None,
-    rate: Rate = None,
-    columns: Columns = None,
-    device: Device = None,
     player: PlayerName = None,
     as_json: Json = False,
     force: Force = False,
+    *,
+    log_options: LogFlags,
 ) -> None:
     """Show each sensor's pose, rate, noise and errors, live."""
     from engine.errors import UserError
@@ -45,7 +41,9 @@ def track(
     with ExitStack() as stack:
         live = None
         if kind.lower() != "log":  # first, so that the device starts up while the rest is imported
-            live = stack.enter_context(LiveTracker(tracker, baud=baud, axes=axes, hemisphere=hemisphere))
+            live = stack.enter_context(
+                LiveTracker(tracker, baud=baud, axes=log_options.axes, hemisphere=hemisphere)
+            )
         from app.track_session import LogFeed, Session
         from tracking.roles import parse_roles
 
@@ -53,15 +51,13 @@ def track(
         if live:
             session = Session(live, wanted, taped)
         else:
-            from tracking.logs.read import LogOptions, read_log
+            from tracking.logs.read import read_log
             from tracking.player import load_player
 
             if not place:
                 raise UserError("log: needs a file, as in log:swing.csv")
             path = Path(place).expanduser()
-            log = read_log(
-                path, LogOptions(units, axes, time_unit, rate, columns, device), load_player(player)
-            )
+            log = read_log(path, log_options, load_player(player))
             session = Session(LogFeed(path, log, paced=not (out or as_json)), wanted, taped)
         session.run(seconds, out)
     if as_json:

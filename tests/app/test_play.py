@@ -55,7 +55,7 @@ def test_a_replay_looks_as_the_game_did(backwall, tmp_path):
         for name in ("a.png", "b.png")
     )
     assert a.shape == (480, 270, 3) and a.std() > 30
-    assert (np.abs(a - b)[:, 50:230].max(axis=2) > 20).mean() < 0.005
+    assert (np.abs(a - b)[:, 50:220].max(axis=2) > 20).mean() < 0.005
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def solve_log(
     """A body for each time at which the hand was measured, from the samples up to that time."""
     roles = assign_roles([SENSORS[code] for code in np.unique(table["sensor"])], wanted)
     table = table[np.isin(table["sensor"], [SENSOR_CODES[sensor] for sensor in roles])]
-    return (solved for take in _takes(table) for solved in _solve_take(take, roles, player, ahead_s))
+    return (solved for take in takes(table) for solved in _solve_take(take, roles, player, ahead_s))
 
 
 def write_joint_table(file: TextIO, solved: Iterable[tuple[float, Body]], player: Player) -> None:
@@ -45,7 +45,7 @@ def write_joint_table(file: TextIO, solved: Iterable[tuple[float, Body]], player
         file.write(ROW % (time_s, *joints, *apply(hand, strings)))
 
 
-def _takes(table: Table) -> list[Table]:
+def takes(table: Table) -> list[Table]:
     """Split wherever the tracker's clock started again, and put each part in order of time."""
     starts = []
     newest_s: dict[int, float] = {}

@@ -1,0 +1,148 @@
+"""One sitting: who plays, with what, and the game under way. Menus, keys and the panel all act through it."""
+
+import itertools
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from app import library
+from app.match import Match
+from app.memory import Memory
+from app.result import Result
+from app.source import Choice, Source
+from engine.errors import UserError
+from engine.events import Edit, PlaceTracker, Role, UsePlayer
+from engine.properties import as_tables, with_value
+from engine.spatial.pose import Pose
+from games.file import GameFile
+from games.game import Game
+from tracking.player import Player, list_players, load_player, remember_player, remembered_player, save_player
+from tracking.roles import configurations
+
+UNNAMED = "Player"
+
+
+class Session:
+    def __init__(self, choice: Choice, player_name: str | None, memory: Memory) -> None:
+        self.memory, self.player = memory, load_player(player_name)
+        self.player_name = player_name or remembered_player() or UNNAMED
+        self.source = self._open(choice)
+        self.other_choice = Choice("auto" if self.source.is_mouse else "mouse")  # what `swap_source` goes to
+        self.opponent: int | None = None
+        self.match: Match | None = None
+        self.result = Result()  # of the latest match
+        self.keeping = False  # whether the match's automatic recording is to be kept
+
+    def close(self) -> None:
+        try:
+            self.finish()
+        finally:
+            self.source.close()
+
+    def start(self, file: GameFile, seconds: float | None = None) -> Match:
+        self.finish()
+        rules = with_value(file.game, "seed", self.source.choice.seed, "--seed")
+        if self.opponent is not None:
+            rules = with_value(rules, "opponent", self.opponent, "--opponent")
+        game = Game(msgspec.structs.replace(file, game=rules), self.player)
+        self.match = Match(game, self.source.feed(game), seconds)
+        self.result, self.keeping = self.match.result, False
+        self._place_tracker()
+        return self.match
+
+    def record(self, match: Match, path: Path | None, overwrite: bool = False) -> None:
+        """With no path, among the recent games; a game goes on even where that cannot be done."""
+        if path:
+            match.record(path, self.source.choice, overwrite, essential=True)
+            return
+        try:
+            match.record(library.new_recent(match.game.file.name), self.source.choice, False, essential=False)
+        except (OSError, UserError) as error:
+            print(f"backwall: this game is not being recorded: {error}", file=sys.stderr)
+
+    def finish(self) -> None:
+        match, self.match = self.match, None
+        if match:
+            match.close()
+            if match.recording and self.keeping:
+                library.keep(match.recording)
+
+    def post(self, edit: Edit) -> None:
+        if self.match:
+            self.match.post(edit)
+
+    def use_source(self, choice: Choice) -> None:
+        """The game goes on. If the new source cannot be opened, the mouse takes over."""
+        before = self.source.choice
+        self.source.close()  # first, since both may be on one port
+        try:
+            self.source = self._open(choice)
+        except UserError:
+            self.source = self._open(Choice())
+            raise
+        finally:
+            if before.tracker != self.source.choice.tracker:
+                self.other_choice = before
+            if self.match:
+                self.match.feed = self.source.feed(self.match.game)
+                self._place_tracker()
+
+    def swap_source(self) -> None:
+        self.use_source(self.other_choice)
+
+    def use_roles(self, roles: Sequence[Role] | None, worn: dict[str, Role] | None = None) -> None:
+        """Choose the sensors in use (None is all), or with `worn` say where each one is."""
+        source = self.source
+        if worn:
+            self.memory.worn[source.choice.tracker] = worn
+            self.memory.save()
+        worn = worn or source.worn()
+        if missing := [role for role in (*(roles or ()), "hand") if role not in worn.values()]:
+            raise UserError(f"no sensor is worn on the {missing[0]}")
+        source.choice = replace(source.choice, roles=None if roles is None else tuple(roles), worn=worn)
+        if self.match:
+            self.match.feed.roles = source.roles()
+
+    def next_roles(self) -> tuple[Role, ...]:
+        """Go on to the next set of sensors, and back to the first after the last."""
+        sets = configurations(["hand", *self.source.worn().values()])
+        now = [set(roles) for roles in sets]
+        in_use = set(self.source.roles().values())
+        roles = sets[(now.index(in_use) + 1) % len(sets) if in_use in now else 0]
+        self.use_roles(roles)
+        return roles
+
+    def use_player(self, name: str) -> None:
+        self.player, self.player_name = load_player(name), name
+        if name in list_players():
+            remember_player(name)
+        self.post(UsePlayer(as_tables(self.player)))
+
+    def save_player(self, player: Player, name: str | None = None) -> None:
+        """Under a name, or as the one who is playing. A player file is left alone: it gets a new profile."""
+        if name is None:
+            name = self.player_name
+            if Path(name).is_file():
+                name = next(
+                    n
+                    for n in (f"{UNNAMED} {count}" for count in itertools.count(2))
+                    if n not in list_players()
+                )
+        self.use_player(save_player(name, player).stem)
+
+    def place_tracker(self, room_from_tracker: Pose) -> None:
+        self.memory.placements[self.source.choice.tracker] = room_from_tracker
+        self.memory.save()
+        self._place_tracker()
+
+    def _place_tracker(self) -> None:
+        if placement := self.memory.placements.get(self.source.choice.tracker):
+            self.post(PlaceTracker(placement))
+
+    def _open(self, choice: Choice) -> Source:
+        if choice.roles is None and choice.worn is None:
+            choice = replace(choice, worn=self.memory.worn.get(choice.tracker))
+        return Source(choice, self.player)
