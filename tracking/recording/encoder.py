@@ -15,6 +15,9 @@ from tracking.recording import foxglove
 from tracking.recording.container import Output
 from tracking.recording.format import (
     BODY_FLOAT,
+    FACTS,
+    FRAME,
+    FRAMES,
     NS_PER_S,
     SAMPLES,
     SCENE,
@@ -48,10 +51,16 @@ class TickEncoder:
         self._things: tuple[Thing, ...] | None = None
         self._scene_poses = np.empty((0, 7), THING_FLOAT)
 
-    def write(self, played: Iterable[Played]) -> None:
+    def write(self, played: Iterable[Played], frames: list[tuple[float, float]], facts: list[bytes]) -> None:
+        time_ns = log_time_ns(self._next_tick)
+        for learnt in facts:
+            self._output.add(FACTS, time_ns, learnt)
+        if frames:
+            self._output.add(FRAMES, time_ns, np.array(frames, FRAME).tobytes())
         for _, same_scene in itertools.groupby(played, key=lambda tick: tick[2].things):
             self._write_batch(list(same_scene))
             self._output.flush()
+        self._output.flush()  # frames go on while a game waits
 
     def _write_batch(self, played: list[Played]) -> None:
         snapshots = [snapshot for _, _, snapshot in played]

@@ -18,12 +18,22 @@ SETUP = "/backwall/setup"
 SAMPLES = "/backwall/samples"
 SCENE = "/backwall/scene"
 TICKS = "/backwall/ticks"
+FRAMES = "/backwall/frames"
+FACTS = "/backwall/facts"
 TRANSFORMS = "/tf"
-ENCODINGS = {SETUP: "json", SAMPLES: "backwall.samples", SCENE: "msgpack", TICKS: "msgpack"}
+ENCODINGS = {
+    SETUP: "json",
+    SAMPLES: "backwall.samples",
+    SCENE: "msgpack",
+    TICKS: "msgpack",
+    FRAMES: "backwall.frames",
+    FACTS: "json",
+}
 
 THING_FLOAT = np.dtype("<f4")  # a micrometre across a court
 BODY_FLOAT = np.dtype("<f8")
 THING_INDEX = np.dtype("<u4")
+FRAME = np.dtype([("time_s", "<f8"), ("duration_s", "<f8")])  # game time, and how long since the one before
 NS_PER_S = 10**9
 
 

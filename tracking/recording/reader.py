@@ -17,6 +17,9 @@ from engine.snapshot import Body, Score, Segment, Snapshot
 from tracking.recording.container import Input, is_mcap
 from tracking.recording.format import (
     BODY_FLOAT,
+    FACTS,
+    FRAME,
+    FRAMES,
     SAMPLES,
     SCENE,
     SETUP,
@@ -96,6 +99,18 @@ class Recording:
 
     def samples(self) -> Table:
         return joined(self.sample_blocks())
+
+    def frames(self) -> NDArray[np.void]:
+        """`time_s` and `duration_s` of each frame that was shown."""
+        with self._decoding():
+            return np.frombuffer(b"".join(data for _, data in self._input.messages(FRAMES)), FRAME)
+
+    def facts(self) -> dict[str, Any]:
+        facts: dict[str, Any] = {}
+        with self._decoding():
+            for _, data in self._input.messages(FACTS):
+                facts |= msgspec.json.decode(data, type=dict[str, Any])
+        return facts
 
     def _read_header(self, path: Path) -> Header:
         if not self._input.has(SETUP):

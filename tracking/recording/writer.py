@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 from mcap.writer import CompressionType
 
 from engine.errors import UserError
@@ -28,6 +29,8 @@ class Recorder:
         self._path = path
         self._file = path.open("wb")
         self._waiting: collections.deque[Played] = collections.deque()
+        self._frames: collections.deque[tuple[float, float]] = collections.deque()
+        self._facts: collections.deque[bytes] = collections.deque()
         self._requests: queue.SimpleQueue[threading.Event] = queue.SimpleQueue()
         self._closing = False
         self._failure: Exception | None = None
@@ -56,6 +59,14 @@ class Recorder:
             self._requests.put(taken)
             taken.wait()
 
+    def add_frame(self, game_time_s: float, duration_s: float) -> None:
+        """A frame was shown, this long after the one before."""
+        self._frames.append((game_time_s, duration_s))
+
+    def add_facts(self, facts: dict[str, Any]) -> None:
+        """Things learnt after the start. A key that is given again replaces the earlier one."""
+        self._facts.append(msgspec.json.encode(facts))
+
     def close(self) -> None:
         if self._closing:
             return
@@ -73,12 +84,12 @@ class Recorder:
             except queue.Empty:
                 taken = threading.Event()
             last = self._closing
-            played = [self._waiting.popleft() for _ in range(len(self._waiting))]
+            played, frames, facts = _taken(self._waiting), _taken(self._frames), _taken(self._facts)
             taken.set()
             if self._failure:
                 continue
             try:
-                encoder.write(played)
+                encoder.write(played, frames, facts)
                 if last:
                     self._output.finish()
                     self._file.close()
@@ -98,3 +109,8 @@ class Recorder:
             )
         if self._failure:
             raise self._failure
+
+
+def _taken(waiting: collections.deque[Any]) -> list[Any]:
+    """What another thread has added so far."""
+    return [waiting.popleft() for _ in range(len(waiting))]

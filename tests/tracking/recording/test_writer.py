@@ -114,3 +114,15 @@ def test_a_plain_mcap_reader_finds_transforms_for_viewers(tmp_path):
     )
     pose = [*frames["ball"]["translation"].values(), *frames["ball"]["rotation"].values()]
     assert np.allclose(pose, ticks[60][2].poses[1], atol=1e-4)
+
+
+def test_frames_and_facts_are_read_back_even_with_no_ticks(tmp_path):
+    with Recorder(tmp_path / "a.mcap", {}, False) as recorder:
+        recorder.add_facts({"refresh_hz": 60, "player_name": "Ann"})
+        recorder.add_frame(0.0, 0.016)
+        recorder.add_frame(0.0, 0.034)
+        recorder.add_facts({"refresh_hz": 90})
+    with Recording(tmp_path / "a.mcap") as recording:
+        assert recording.facts() == {"refresh_hz": 90, "player_name": "Ann"}
+        assert recording.frames().tolist() == [(0.0, 0.016), (0.0, 0.034)]
+        assert recording.tick_count == 0
