@@ -1,9 +1,12 @@
 """Getting a window with OpenGL from SDL, or saying why there is none."""
 
 import ctypes
+import functools
 import locale
 import os
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import pygame
 
@@ -93,21 +96,31 @@ def _name(window: pygame.Window) -> None:
     window.set_icon(icon)
 
 
+@functools.cache
+def _sdl() -> ctypes.CDLL:
+    """Both names reach the copy of SDL that pygame has loaded."""
+    sdl = ctypes.CDLL("SDL2.dll" if sys.platform == "win32" else pygame.display.__file__)
+    sdl.SDL_GL_GetCurrentWindow.restype = sdl.SDL_GL_GetProcAddress.restype = ctypes.c_void_p
+    return sdl
+
+
+def gl_function(name: str, *argument_types: Any) -> Callable[..., None]:
+    """From the current context. PyOpenGL's handling of a pointer costs more than the call itself."""
+    return ctypes.CFUNCTYPE(None, *argument_types)(_sdl().SDL_GL_GetProcAddress(name.encode()))
+
+
 class Drawable:
     """Two things about the current context that SDL knows and pygame does not pass on."""
 
     def __init__(self) -> None:
-        # Both names reach the copy of SDL that pygame has loaded.
-        self._sdl = ctypes.CDLL("SDL2.dll" if sys.platform == "win32" else pygame.display.__file__)
-        self._sdl.SDL_GL_GetCurrentWindow.restype = ctypes.c_void_p
-        self._window = ctypes.c_void_p(self._sdl.SDL_GL_GetCurrentWindow())
+        self._window = ctypes.c_void_p(_sdl().SDL_GL_GetCurrentWindow())
 
     def size_px(self) -> Size:
         """On a high-density screen this is larger than the window's size."""
         width, height = ctypes.c_int(), ctypes.c_int()
-        self._sdl.SDL_GL_GetDrawableSize(self._window, ctypes.byref(width), ctypes.byref(height))
+        _sdl().SDL_GL_GetDrawableSize(self._window, ctypes.byref(width), ctypes.byref(height))
         return (max(width.value, 1), max(height.value, 1))
 
     def wait_for_display(self, wait: bool) -> bool:
         """Turn vsync on or off, and say whether it is now on."""
-        return self._sdl.SDL_GL_SetSwapInterval(int(wait)) == 0 and wait
+        return _sdl().SDL_GL_SetSwapInterval(int(wait)) == 0 and wait

@@ -1,9 +1,9 @@
 """The few OpenGL objects that everything is drawn with."""
 
-import ctypes
 import functools
 import itertools
 import struct
+from ctypes import c_char_p, c_int, c_ssize_t, c_uint, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,8 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 from OpenGL import GL
-from OpenGL.raw.GL.VERSION import GL_1_5, GL_3_1  # the same calls, without the costly handling of arrays
 
+from engine.display.context import gl_function
 from engine.display.mesh import Mesh
 from engine.display.overlay import Size
 from engine.errors import UserError
@@ -76,6 +76,7 @@ class Buffer:
     def __init__(self, target: int = GL.GL_ARRAY_BUFFER) -> None:
         self.name = int(GL.glGenBuffers(1))
         self._target, self._data = target, b""
+        self._send = gl_function("glBufferData", c_uint, c_ssize_t, c_char_p, c_uint)
 
     def bind(self) -> None:
         GL.glBindBuffer(self._target, self.name)
@@ -86,7 +87,7 @@ class Buffer:
         if data != self._data:
             self._data = data
             GL.glBindBuffer(self._target, self.name)
-            GL_1_5.glBufferData(self._target, len(data), data, GL.GL_DYNAMIC_DRAW)
+            self._send(self._target, len(data), data, GL.GL_DYNAMIC_DRAW)
 
     def delete(self) -> None:
         GL.glDeleteBuffers(1, [self.name])
@@ -107,6 +108,7 @@ class Batch:
     def __init__(self, mesh: Mesh, instances: Buffer, first: int = 0, count: int = 0) -> None:
         self.count = count
         self._eyes = 1
+        self._draw = gl_function("glDrawElementsInstanced", c_uint, c_int, c_uint, c_void_p, c_int)
         self._indices = mesh.triangles.size
         self._array = int(GL.glGenVertexArrays(1))
         self._vertices, self._triangles = Buffer(), Buffer(GL.GL_ELEMENT_ARRAY_BUFFER)
@@ -124,9 +126,7 @@ class Batch:
             self._eyes = eyes
             for index in range(len(INSTANCE_LAYOUT)):
                 GL.glVertexAttribDivisor(len(VERTEX_LAYOUT) + index, eyes)
-        GL_3_1.glDrawElementsInstanced(
-            GL.GL_TRIANGLES, self._indices, GL.GL_UNSIGNED_INT, None, self.count * eyes
-        )
+        self._draw(GL.GL_TRIANGLES, self._indices, GL.GL_UNSIGNED_INT, None, self.count * eyes)
 
     def delete(self) -> None:
         GL.glDeleteVertexArrays(1, [self._array])
@@ -152,7 +152,7 @@ def _declare(layout: tuple[int, ...], location: int, row: int, divisor: int) -> 
     offset = row * stride
     for index, width in enumerate(layout, location):
         GL.glEnableVertexAttribArray(index)
-        GL.glVertexAttribPointer(index, width, GL.GL_FLOAT, False, stride, ctypes.c_void_p(offset))
+        GL.glVertexAttribPointer(index, width, GL.GL_FLOAT, False, stride, c_void_p(offset))
         GL.glVertexAttribDivisor(index, divisor)
         offset += 4 * width
 

@@ -1,8 +1,10 @@
 """glTF models that stand in for the racquet or for parts of the body."""
 
+import functools
 import io
 import json
 import struct
+from collections import Counter
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -16,6 +18,8 @@ PARTS = ("racquet", "chest", "head", "upper_arm", "forearm", "hand")
 MOST_BYTES = 64_000_000  # of a model and the files that it refers to
 MOST_TRIANGLES = 200_000
 MOST_NODES = 2_000
+LARGEST_TEXTURE_PX = 4096
+GAMMA = 2.2  # glTF's colours are linear, except in textures
 SPANS_M = (0.01, 3.0)  # a model outside these was made in other units
 
 
@@ -84,9 +88,8 @@ def _read(path: Path) -> Mesh:
     solids = [
         (matrix, scene.geometry[name]) for matrix, name in placed if hasattr(scene.geometry[name], "faces")
     ]
-    triangles = sum(len(solid.faces) for _, solid in solids)
-    if not 0 < triangles <= MOST_TRIANGLES or sum(len(s.vertices) for _, s in solids) > 3 * MOST_TRIANGLES:
-        raise UserError(f"{path} has {triangles:,} triangles; export it with from 1 to {MOST_TRIANGLES:,}")
+    if not solids:
+        raise UserError(f"{path} has 0 triangles; export it with its meshes")
     return joined(*(_mesh(solid, matrix) for matrix, solid in solids))
 
 
@@ -98,13 +101,25 @@ def _check(header: Any, path: Path, folder: _Folder) -> None:
         if not (uri := source.get("uri", "data:")).startswith("data:"):
             folder.place(uri)
     counts = [abs(accessor["count"]) for accessor in header.get("accessors", ())]
-    uses = sum(len(mesh["primitives"]) for mesh in header.get("meshes", ()))
-    if sum(counts) > 20 * MOST_TRIANGLES or max(len(header.get("nodes", ())), uses) > MOST_NODES:
+    nodes = header.get("nodes", ())
+    uses = Counter(node.get("mesh") for node in nodes)
+    corners = [
+        max(
+            counts[part.get("indices", part["attributes"]["POSITION"])],
+            counts[part["attributes"]["POSITION"]],
+        )
+        * max(uses[index], 1)
+        for index, mesh in enumerate(header.get("meshes", ()))
+        for part in mesh["primitives"]
+    ]
+    if max(sum(corners) / 3, sum(counts) / 20) > MOST_TRIANGLES or max(len(nodes), len(corners)) > MOST_NODES:
         limits = f"{MOST_TRIANGLES:,} triangles and {MOST_NODES:,} objects"
         raise UserError(f"{path} is too detailed; export it with at most {limits}")
 
 
 def _mesh(solid: Any, matrix: Any) -> Mesh:
+    if not 0 <= solid.faces.min() <= solid.faces.max() < len(solid.vertices):
+        raise ValueError("a triangle has a corner that does not exist")
     turn = matrix[:3, :3]
     vertices = np.zeros((len(solid.vertices), VERTEX_WIDTH))
     vertices[:, :3] = solid.vertices @ turn.T + matrix[:3, 3]
@@ -114,11 +129,19 @@ def _mesh(solid: Any, matrix: Any) -> Mesh:
 
 
 def _paint(visual: Any) -> Any:
-    """glTF's colours are linear. A model with none takes the colour of the shirt or racquet."""
+    """A colour for each vertex, in sRGB. A model with none takes the colour of the shirt or racquet."""
+    material = getattr(visual, "material", None)
+    factor, picture = getattr(material, "baseColorFactor", None), getattr(material, "baseColorTexture", None)
+    layers = [] if factor is None else [(factor[None, :3] / 255) ** (1 / GAMMA)]
     if visual.kind == "vertex":
-        linear = visual.vertex_colors[:, :3] / 255
-    elif (factor := getattr(getattr(visual, "material", None), "baseColorFactor", None)) is not None:
-        linear = factor[None, :3] / 255
-    else:
-        return 0.0
-    return np.column_stack((linear ** (1 / 2.2), np.ones(len(linear))))
+        layers.append((visual.vertex_colors[:, :3] / 255) ** (1 / GAMMA))
+    if picture is not None and visual.uv is not None:
+        if max(picture.size) > LARGEST_TEXTURE_PX:
+            raise ValueError(f"a texture is over {LARGEST_TEXTURE_PX} pixels wide or high")
+        columns, rows = (visual.uv * (1, -1) % 1 * picture.size).astype(int).T % np.array(picture.size)[
+            :, None
+        ]
+        layers.append(np.asarray(picture.convert("RGB"))[rows, columns] / 255)
+    return (
+        np.pad(functools.reduce(np.multiply, layers), ((0, 0), (0, 1)), constant_values=1) if layers else 0.0
+    )

@@ -62,7 +62,7 @@ class Stage:
 
     def move(self, poses: Floats) -> NDArray[np.float32]:
         """Put everything in its place, and return the Room block of common.glsl."""
-        self._instances[:, :POSE_WIDTH] = poses[self._rows]
+        self._instances[:, :POSE_WIDTH] = poses.take(self._rows, axis=0)
         self._buffer.fill(self._instances)
         for index, row in enumerate(self._floors):
             self._room[2 + 3 * index, :3] = poses[row, :3]
@@ -142,7 +142,7 @@ class Stage:
             )
 
     def _add_fittings(self, row: int, x: float, z: float) -> None:
-        """The joints between panes of glass, and the steel plates that hold them. They show from both sides."""
+        """The joints between panes of glass, and the steel plates that hold them."""
         panes = min(round(2 * x / PANE_M), MOST_PANES)
         for u in np.linspace(-x, x, panes + 1)[1:-1]:
             self._add("line", row, (u, -z, u, z), (x, z, 0.006, -0.22), JOINT)

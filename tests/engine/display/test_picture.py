@@ -6,11 +6,12 @@ import msgspec
 import numpy as np
 import pygame
 import pytest
+from OpenGL import GL
 
 from engine.display.overlay import CENTRE, TOP_RIGHT, Box, Label, Mark, text_width
 from engine.display.view import View, looking_at, perspective, project
 from engine.display.window import Window
-from engine.snapshot import Contact, Evidence, Line, Segment, Thing
+from engine.snapshot import Contact, Evidence, Line, Score, Segment, Thing
 from engine.spatial.pose import ORIGIN, Pose
 from engine.spatial.rotation import NO_ROTATION, from_turn
 from tests.engine.display.scenes import QUARTER, VIEW, ball, court, plate, player, snapshot
@@ -29,6 +30,7 @@ def draw(request):
             """The last of these snapshots, with no traces of an earlier test. Indexed by x, then y."""
             for one in (snapshot([]), *shown):
                 window.draw(one, view, marks, overlay)
+            assert GL.glGetError() == GL.GL_NO_ERROR
             return pygame.surfarray.array3d(window.picture()).astype(int)
 
         yield pixels
@@ -212,3 +214,41 @@ def test_odd_text_spoils_nothing_else(draw, text):
     expected = draw(snapshot([]), overlay=(other,))
     picture = draw(snapshot([]), overlay=(Label(text, CENTRE, 20, "#ffffff"), other))
     assert (picture[:, :100] == expected[:, :100]).all()
+
+
+def test_the_opponent_has_another_shirt_and_is_seen_through_when_in_the_way(draw):
+    me, _ = player(chest=(0.0, 0.3, -4.0))
+    beside, between = (player(chest=chest)[0] for chest in ((1.5, 0.3, -4.0), (0.0, 0.2, -2.0)))
+    picture = draw(snapshot([], [me, beside]), view=AHEAD)
+    mine, theirs = (colour_at(picture, AHEAD, (x, 0.02, -3.9)) for x in (0.0, 1.46))
+    assert mine[1] > 2 * mine[0] and theirs[0] > 1.5 * theirs[1]
+    covered = colour_at(draw(snapshot([], [me, between]), view=AHEAD), AHEAD, (0.0, 0.02, -3.9))
+    assert 10 < math.dist(covered, mine) < 0.5 * math.dist(theirs, mine)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "side"),
+    [
+        (Score(rally=1), Score(rally=8), -1),
+        (Score(best=1), Score(best=8), 1),
+        (Score(server="player"), Score(server="player", points=(7, 0)), -1),
+        (Score(server="player"), Score(server="player", games=(0, 1)), 1),
+        (Score(balls=20), Score(balls=19), 1),
+    ],
+)
+def test_the_score_shows_on_the_front_wall(draw, before, after, side):
+    view = perspective(looking_at((0.0, 1.3, -1.0), (0.0, 1.3, -4.2)), 1.0, 16 / 9)
+    shown = (draw(msgspec.structs.replace(snapshot(court()), score=s), view=view) for s in (before, after))
+    drawn = changed(*shown)
+    assert len(drawn) > 4
+    assert (side * (drawn[:, 0] - SIZE[0] / 2) > 0).all()
+    assert (drawn[:, 1] < SIZE[1] / 2).all()
+
+
+def test_the_scoreboard_keeps_clear_of_a_line(draw):
+    line = Line((-3.0, -1.5), (3.0, -1.5), 0.1, "#ff0000")
+    wall = plate("front", (6, 6), (0, 0, -7), (QUARTER, 0, 0), lines=(line,))
+    picture = draw(snapshot([wall]), view=AHEAD)
+    red, green, _ = colour_at(picture, AHEAD, (0.0, 1.5, -7.0))
+    assert red > 2 * green + 100
+    assert picture[SIZE[0] // 2, 20 : SIZE[1] // 2].sum(axis=1).min() < 100

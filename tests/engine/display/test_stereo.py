@@ -31,6 +31,7 @@ def window(request):
 
 def pixels(window, things, **shown):
     window.draw(snapshot(things), VIEW, **shown)
+    assert GL.glGetError() == GL.GL_NO_ERROR
     return pygame.surfarray.array3d(window.picture()).astype(float)
 
 
@@ -127,6 +128,7 @@ def headset(window):
         window.draw_eyes(snapshot(things), EYES, marks, overlay, PANEL, framebuffer, HEADSET_PX, **options)
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, framebuffer)
         raw = GL.glReadPixels(0, 0, *HEADSET_PX, GL.GL_RGB, GL.GL_UNSIGNED_BYTE)
+        assert GL.glGetError() == GL.GL_NO_ERROR
         image = pygame.image.frombytes(bytes(raw), HEADSET_PX, "RGB", flipped=True)
         return pygame.surfarray.array3d(image).astype(float).reshape(2, 200, 220, 3)
 

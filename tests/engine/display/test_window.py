@@ -16,6 +16,7 @@ pytestmark = [pytest.mark.display, pytest.mark.skipif(sys.platform != "linux", r
 SCRIPT = """
 import os, sys, time, pathlib, pygame
 from engine.display.window import *
+from engine.display.stereo import Stereo
 from engine.errors import UserError
 from tests.engine.display.scenes import *
 try:
@@ -110,3 +111,49 @@ with Window((320, 180)) as window:
     window.hold_pointer(False)
 """
     assert run(code, prefix=("xvfb-run", "-a")).splitlines() == ["True True", "(400, 300)", "True False"]
+
+
+@pytest.mark.window
+@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
+def test_interlacing_keeps_to_the_screens_rows_as_the_window_moves_and_grows():
+    code = """
+with Window((320, 180), display="interlaced", stereo=Stereo(1.0, 100.0)) as window:
+    for top, height in ((100, 180), (101, 180), (101, 181), (102, 181)):
+        window._window.position, window._window.size = (0, top), (320, height)
+        for _ in range(10):
+            pygame.event.get()
+            window.draw(snapshot([ball((0.3, 1.4, 0.6), "#00ff00", 0.2)]), VIEW)
+            red, green, _ = pygame.surfarray.array3d(window.picture()).astype(int).T
+            window.show()
+        rows, columns = np.nonzero(green > red + 100)
+        print(len(green), set(((rows[columns > 160] + top) % 2).tolist()))  # the left eye sees it on the right
+"""
+    assert run(code, prefix=("xvfb-run", "-a")).splitlines() == ["180 {0}", "180 {0}", "181 {0}", "181 {0}"]
+
+
+@pytest.mark.window
+@pytest.mark.skipif(
+    not (shutil.which("xvfb-run") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
+)
+def test_a_split_window_shows_the_pointer_to_both_eyes():
+    code = """
+import subprocess
+with Window((400, 200), display="side-by-side") as window:
+    pointing = "xdotool search --name Backwall mousemove --window %1 300 50"
+    subprocess.run(pointing.split(), check=True, timeout=20)
+    for _ in range(600):
+        pygame.event.get()
+        window.draw(snapshot([]), VIEW)
+        white = np.argwhere(pygame.surfarray.array3d(window.picture()).min(axis=2) > 200)
+        if pygame.mouse.get_pos() == (300, 50):
+            break
+        window.show()
+    print(*(round(white[side, 0].mean() / 5) * 5 for side in (white[:, 0] < 200, white[:, 0] >= 200)))
+    print(window.to_picture(pygame.mouse.get_pos()))
+"""
+    assert run(code, prefix=("xvfb-run", "-a")).splitlines() == ["150 350", "(0.75, 0.25)"]
+
+
+def test_a_later_opengl_or_a_quality_that_cannot_be_had_is_named():
+    assert "OpenGL 9.9 is not available" in run("Window((16, 16), visible=False, opengl=(9, 9))")
+    assert "no quality 7" in run("Window((16, 16), visible=False, quality=7)")
