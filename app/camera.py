@@ -23,7 +23,7 @@ SHOULDER_M, AHEAD_M = (0.6, 0.8, 2.4), (0.45, 0.15, -1.0)
 EYES_M = (0.0, 0.28, 0.16)  # from the chest, where no sensor measures the head
 GAZE_RAD = 0.2  # below the horizon, so that those eyes see the racquet
 SWAY_M = 0.12  # a swing moves the chest by up to this, which a following camera ignores
-LAG_S = {"over-the-shoulder": 0.2, "first-person": 0.06}  # of each of two smoothings
+LAG_S = {"over-the-shoulder": 0.2, "first-person": 0.03}  # of each of two smoothings
 CUT_S = 0.5  # after a longer gap, or one backwards, a following camera does not travel but cuts
 
 

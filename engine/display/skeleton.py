@@ -22,7 +22,7 @@ LIMBS_M = {  # as modelled; each stretches to reach the next joint
     Segment.OFF_FOREARM: 0.26,
 }
 BENT = 1.04  # legs are this much longer than they need be to stand, so that the knees give a little
-INSIDE_HEAD_M = 0.5  # an eye this near the head's joint is the player's own
+INSIDE_HEAD_M = 0.7  # an eye this near the head's joint is the player's own, even if it lags in a run
 IN_THE_WAY_M = (0.45, 1.0)  # from the line of sight: where a body is faintest, and where it is solid again
 FAINTEST = 0.3
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from app.camera import Camera
+from engine.display.skeleton import INSIDE_HEAD_M
 from engine.display.view import project, ray
 from engine.snapshot import Evidence, Segment
 from games.file import Rules
@@ -39,7 +40,7 @@ def test_a_following_camera_ignores_a_swing_and_keeps_up_with_a_run_smoothly(mod
     assert len(set(views(camera_in(mode), lambda t: 0.1 * math.sin(8 * t)))) == 1
     xs = np.array([view.eye.position[0] for view in views(camera_in(mode), lambda t: min(3 * t, 2.0))])
     assert xs[-1] - xs[0] == pytest.approx(2.0, abs=0.13)
-    assert np.abs(np.diff(xs, 2)).max() < 0.15 * 3 / 60  # the runner's own speed changes all at once
+    assert np.abs(np.diff(xs, 2)).max() < 0.3 * 3 / 60  # the runner's own speed changes all at once
 
 
 def test_the_shoulder_camera_shows_a_runner_and_changes_side_with_the_hand():
@@ -47,6 +48,14 @@ def test_the_shoulder_camera_shows_a_runner_and_changes_side_with_the_hand():
         assert all(0.05 < part < 0.95 for part in project(view, (-3 * frame / 60, 1.4, 0.0)))
     left = msgspec.structs.replace(player((0.0, 1.4, 0.0))[0], left_handed=True)
     assert camera_in("over-the-shoulder").view(snapshot([], [left]), SIZE).eye.position[0] < -0.3
+
+
+def test_a_sprinter_does_not_run_out_from_behind_their_own_eyes():
+    camera = camera_in("first-person")
+    for frame in range(120):
+        body, _ = player((0.0, 1.4, -5 * frame / 60))
+        eye = camera.view(snapshot([], [body], frame / 60), SIZE).eye
+        assert math.dist(eye.position, body.poses[Segment.HEAD, :3]) < INSIDE_HEAD_M
 
 
 def test_a_head_sensor_is_looked_through_until_another_mode_is_chosen():

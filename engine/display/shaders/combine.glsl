@@ -24,8 +24,8 @@ void main() {
     vec2 half_row = vec2(0.0, 0.5 / textureSize(pair, 0).y);
     vec3 shown = 0.5 * (seen(side, at - half_row) + seen(side, at + half_row));
 #else
-    // The red filter gets the left eye's brightness, so that a blue ball is as clear to it as a red line.
-    vec3 shown = vec3(dot(seen(0.0, at), vec3(0.3, 0.59, 0.11)), seen(1.0, at).gb);
+    // The red filter also gets some of the green, or a red line on a white wall would not show through it.
+    vec3 shown = vec3(dot(seen(0.0, at), vec3(0.65, 0.35, 0.0)), seen(1.0, at).gb);
 #endif
     pixel = vec4(shown, 1.0);
 }

@@ -1,5 +1,5 @@
 // A stripe on a plate. shape: its two ends. extra: half the plate's size, half its width, and then 1 if it
-// glows, 0 if it is paint, or else minus its opacity, which is the same from behind.
+// glows, 0 if it is paint, or else minus the opacity of a fitting, which shows from both sides.
 
 varies vec2 offset;
 varies vec2 local;
@@ -21,7 +21,8 @@ void main() {
     offset = corner.xy * (halves.xy + margin_m);
     local = middle + along * offset.x + vec2(-along.y, along.x) * offset.y;
     point = position + rotate(rotation, vec3(local.x, 0.0, local.y));
-    albedo = vec4(to_linear(colour.rgb), extra.w < 0.0 ? -extra.w : above_m > 0.0 ? 1.0 : 0.12);
+    float fitting = above_m > 0.0 ? 1.0 : smoothstep(1.5, 4.0, -above_m);  // never in a close spectator's way
+    albedo = vec4(to_linear(colour.rgb), extra.w < 0.0 ? -extra.w * fitting : above_m > 0.0 ? 1.0 : 0.12);
     gl_Position = above_m > 0.0 || extra.w <= 0.0 ? clip_nearer(point, 0.002 * distance(eye, point)) : NOWHERE;
 }
 #else

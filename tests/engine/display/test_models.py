@@ -120,7 +120,11 @@ def test_nothing_outside_the_folder_is_read(saved, tmp_path, uri, kind):
         (gem(nodes=[{}]), "gem.gltf", "0 triangles"),
         (gem(nodes=[{"mesh": 0, "scale": [100] * 3}]), "gem.gltf", "10 m across.*metres"),
         (gem(nodes=[{"mesh": 0}] * 3000), "gem.gltf", "too detailed"),
-        (gem(accessors=[{"componentType": 5126, "count": 10**11, "type": "VEC3"}]), "gem.gltf", "detailed"),
+        (
+            gem(accessors=[{"componentType": 5126, "count": 10**11, "type": "VEC3"}] * 2),
+            "gem.gltf",
+            "detailed",
+        ),
         (gem(nodes=[{"children": [1]}, {"mesh": 0, "children": [0]}]), "gem.gltf", "export it again"),
         (gem(extensionsRequired=["KHR_draco_mesh_compression"]), "gem.gltf", "needs KHR_draco"),
     ],

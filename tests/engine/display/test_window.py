@@ -126,7 +126,7 @@ with Window((320, 180), display="interlaced", stereo=Stereo(1.0, 100.0)) as wind
             red, green, _ = pygame.surfarray.array3d(window.picture()).astype(int).T
             window.show()
         rows, columns = np.nonzero(green > red + 100)
-        print(len(green), set(((rows[columns > 160] + top) % 2).tolist()))  # the left eye sees it on the right
+        print(len(green), set(((rows[columns > 160] + top) % 2).tolist()))  # the left eye's image
 """
     assert run(code, prefix=("xvfb-run", "-a")).splitlines() == ["180 {0}", "180 {0}", "181 {0}", "181 {0}"]
 
