@@ -68,6 +68,7 @@ class Court:
     def play(self, screen: Screen, keys: Mapping[int, Callable[[], None]] = {}) -> None:
         """Until the player pauses, or the match is over. `keys` are those that the caller gives a meaning."""
         self.match.resume()
+        self.match.note({"refresh_hz": screen.window.refresh_hz})
         screen.lap()
         holding = None
         try:
@@ -75,12 +76,12 @@ class Court:
                 if holding != (holding := self.mouse is not None):
                     screen.window.hold_pointer(holding)
                 elapsed_s = screen.lap()
+                self.match.count_frame(elapsed_s)
                 if elapsed_s > STALL_S:
                     self.match.resume()
                     elapsed_s = 0.0
                 steer(self.camera, elapsed_s)
                 screen.show(self.advance(elapsed_s, 1 / screen.window.refresh_hz))
-                self.match.result.frames += 1
         finally:
             screen.window.hold_pointer(False)
             if self.mouse or self.live:

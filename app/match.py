@@ -5,12 +5,13 @@ import time
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from app.feeds import Feed, LiveFeed, LogFeed, PuppetFeed
 from app.result import Result
 from app.source import Choice
 from engine.errors import UserError
-from engine.events import TICK_HZ, Edit, Resume, Sample
+from engine.events import TICK_HZ, Edit, Resume, Sample, UseSensors
 from engine.properties import as_tables
 from games.autoplay import AutoPlayer
 from games.file import GameFile
@@ -66,6 +67,16 @@ class Match:
     def over(self) -> bool:
         return self.feed.ended if self.last_tick is None else self.game.ticks >= self.last_tick
 
+    def count_frame(self, duration_s: float) -> None:
+        self.result.frames += 1
+        if self._recorder:
+            self._recorder.add_frame(self.game.time_s, duration_s)
+
+    def note(self, facts: dict[str, Any]) -> None:
+        """Put on record what was learnt after the start."""
+        if self._recorder:
+            self._recorder.add_facts(facts)
+
     def post(self, edit: Edit) -> None:
         self._edits.append(edit)
 
@@ -82,6 +93,8 @@ class Match:
             return False
         samples, edits = inputs[0], inputs[1] + self._edits
         self._edits, self.samples = [], samples
+        if isinstance(self.feed, LiveFeed) and any(isinstance(edit, UseSensors) for edit in edits):
+            self.note({"tracker_settings": self.feed.tracker.title})
         snapshot = self.game.tick(samples, edits)
         self.latest.append(snapshot)
         self.result.add(samples, edits, snapshot)

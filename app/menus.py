@@ -5,10 +5,19 @@ from pathlib import Path
 
 from app import library
 from app.stage import Entry, Stage
-from games.file import GAMES, load_game
+from games.file import DRILLS, GAMES, GameFile, load_game
 from tracking.player import list_players
 
 RECORDINGS_A_PAGE = 7
+LEVELS = {
+    1: "A patient partner",
+    2: "Keeps it going",
+    3: "Moves you about",
+    4: "Plays to win",
+    5: "Punishes a loose shot",
+}
+DIFFICULTIES = {"easy": "Slower time and a larger racquet", "medium": "A little help", "real": "No help"}
+BACK = Entry("Back", "", lambda: None)
 
 
 def home(stage: Stage) -> None:
@@ -22,6 +31,7 @@ def home(stage: Stage) -> None:
 def _title(stage: Stage) -> list[Entry]:
     return [
         *(_game(stage, name) for name in GAMES),
+        Entry("Practice", "A ball machine, and targets", partial(_drills, stage)),
         Entry("Replays", "Watch a recent game", partial(_replays, stage, 0)),
         *_common(stage),
     ]
@@ -49,9 +59,41 @@ def _common(stage: Stage) -> list[Entry]:
 def _game(stage: Stage, name: str) -> Entry:
     file = load_game(name)
     best = stage.session.memory.best(stage.session.player_name, file.name)
-    return Entry(
-        file.name, file.game.summary + (f". Best: {best}" if best else ""), partial(stage.start, file)
-    )
+    start = partial(_match, stage, file) if file.game.opponent else partial(stage.start, file)
+    return Entry(file.name, file.game.summary + (f". Best: {best}" if best else ""), start)
+
+
+def _drills(stage: Stage) -> None:
+    stage.choose("Practice", "", lambda: [*(_game(stage, name) for name in DRILLS), BACK])
+
+
+def _match(stage: Stage, file: GameFile) -> None:
+    session = stage.session
+
+    def entries() -> list[Entry]:
+        level, difficulty = (
+            session.opponent or file.game.opponent or 1,
+            session.difficulty or file.game.difficulty,
+        )
+        harder = partial(setattr, session, "difficulty", _after(difficulty, list(DIFFICULTIES)))
+        return [
+            Entry("Play", "", partial(stage.start, file)),
+            Entry(
+                f"Opponent: level {level}",
+                LEVELS[level],
+                partial(setattr, session, "opponent", level % 5 + 1),
+                True,
+            ),
+            Entry(f"Difficulty: {difficulty}", DIFFICULTIES[difficulty], harder, True),
+            BACK,
+        ]
+
+    stage.choose(file.name, file.game.summary, entries)
+
+
+def _after(current: str, choices: list[str]) -> str:
+    """The next of a ring of choices."""
+    return choices[(choices.index(current) + 1) % len(choices) if current in choices else 0]
 
 
 def _swings(stage: Stage) -> list[Entry]:
@@ -85,10 +127,9 @@ def _set_up(stage: Stage) -> list[Entry]:
             True,
         ),
     ]
-    if others := [name for name in names if name > session.player_name] or names:
-        entries.insert(
-            0, Entry(f"Player: {session.player_name}", "", partial(session.use_player, others[0]), True)
-        )
+    if names:
+        change = partial(session.use_player, _after(session.player_name, names))
+        entries.insert(0, Entry(f"Player: {session.player_name}", "Choose to change", change, stays=True))
     if session.source.live:
         entries.append(Entry("Find the sensors", "Wave your racquet hand", stage.find_stations))
         entries.append(Entry("Calibrate", "Fit the avatar to your body, in half a minute", stage.calibrate))
@@ -96,7 +137,7 @@ def _set_up(stage: Stage) -> list[Entry]:
         *entries,
         Entry(f"Sound: {'off' if session.memory.muted else 'on'}", "M during play", stage.toggle_sound, True),
         Entry("Control panel", "Measurements, sensors, recordings and the world", stage.open_panel, True),
-        Entry("Back", "", lambda: None),
+        BACK,
     ]
 
 
@@ -111,7 +152,7 @@ def _replays(stage: Stage, first: int) -> None:
     subtitle = (
         "The oldest go when there are two hours of them" if paths else "Games that you play appear here"
     )
-    stage.choose("Replays", subtitle, lambda: [*entries, Entry("Back", "", lambda: None)])
+    stage.choose("Replays", subtitle, lambda: [*entries, BACK])
 
 
 def _recording(stage: Stage, path: Path) -> None:

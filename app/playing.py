@@ -23,6 +23,7 @@ def play_game(
     viewing: Viewing,
     record: Path | None = None,
     opponent: int | None = None,
+    difficulty: str | None = None,
     panel: bool = False,
 ) -> Result:
     """With no name, the menu comes first."""
@@ -33,9 +34,11 @@ def play_game(
     if record:
         check_writable(record, viewing.force)
     file = load_game(name or GAMES[0])
+    if name and opponent and file.game.opponent is None:
+        raise UserError(f"{name} is played alone; drop --opponent, or play racquetball or squash-match")
     demonstration(file, Player())  # so that a tracker's first samples do not wait for the compiler
     with viewing.screen() as screen, closing(Session(choice, player_name, recall())) as session:
-        session.opponent = opponent
+        session.opponent, session.difficulty = opponent, difficulty
         with suppress(KeyboardInterrupt):
             if screen and not viewing.headless:
                 from app.menus import home

@@ -31,7 +31,8 @@ class Session:
         self.player_name = player_name or remembered_player() or UNNAMED
         self.source = self._open(choice)
         self.other_choice = Choice("auto" if self.source.is_mouse else "mouse")  # what `swap_source` goes to
-        self.opponent: int | None = None
+        self.opponent: int | None = None  # this and the next, if given, replace those of each game
+        self.difficulty: str | None = None
         self.match: Match | None = None
         self.result = Result()  # of the latest match
         self.keeping = False  # whether the match's automatic recording is to be kept
@@ -45,8 +46,10 @@ class Session:
     def start(self, file: GameFile, seconds: float | None = None) -> Match:
         self.finish()
         rules = with_value(file.game, "seed", self.source.choice.seed, "--seed")
-        if self.opponent is not None:
+        if self.opponent and rules.opponent:
             rules = with_value(rules, "opponent", self.opponent, "--opponent")
+        if self.difficulty:
+            rules = with_value(rules, "difficulty", self.difficulty, "--difficulty")
         game = Game(msgspec.structs.replace(file, game=rules), self.player)
         self.match = Match(game, self.source.feed(game), seconds)
         self.result, self.keeping = self.match.result, False
@@ -57,11 +60,14 @@ class Session:
         """With no path, among the recent games; a game goes on even where that cannot be done."""
         if path:
             match.record(path, self.source.choice, overwrite, essential=True)
-            return
-        try:
-            match.record(library.new_recent(match.game.file.name), self.source.choice, False, essential=False)
-        except (OSError, UserError) as error:
-            print(f"backwall: this game is not being recorded: {error}", file=sys.stderr)
+        else:
+            try:
+                match.record(
+                    library.new_recent(match.game.file.name), self.source.choice, False, essential=False
+                )
+            except (OSError, UserError) as error:
+                print(f"backwall: this game is not being recorded: {error}", file=sys.stderr)
+        match.note({"player_name": Path(self.player_name).stem})
 
     def finish(self) -> None:
         match, self.match = self.match, None

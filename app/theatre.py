@@ -29,7 +29,7 @@ KEYS = (
     ("Left Right", "skip or step"),
     ("Up Down", "speed"),
     ("N B", "next or last hit"),
-    ("P", "path"),
+    ("T", "trace"),
     ("V", "view"),
     ("Esc", "leave"),
 )
@@ -127,7 +127,7 @@ class Theatre:
                 self._speed = min(max(self._speed + (1 if key == pygame.K_UP else -1), 0), len(SPEEDS) - 1)
             case pygame.K_n | pygame.K_b:
                 self._go_to_hit(1 if key == pygame.K_n else -1)
-            case pygame.K_p:
+            case pygame.K_t:
                 self._tracing = not self._tracing
             case pygame.K_v:
                 self._camera.next_mode()

@@ -27,6 +27,9 @@ def play(
     opponent: Annotated[
         int | None, Option(min=1, max=5, metavar="LEVEL", help="Who you play a match against.")
     ] = None,
+    difficulty: Annotated[
+        str | None, Option(metavar="easy|medium|real", help="How much help you get. The default is easy.")
+    ] = None,
     panel: Annotated[bool, Option("--panel", help="Open the control panel too.")] = False,
     record: Annotated[Path | None, Option(metavar="FILE.mcap", help="Record the game.")] = None,
     seed: Annotated[
@@ -50,5 +53,5 @@ def play(
         seed = 0 if viewing.headless else secrets.randbelow(1 << 31)
     roles = None if sensors is None else parse_roles(sensors)
     choice = Choice(tracker, roles, autoplay, seed, baud, hemisphere, log_options)
-    result = play_game(game, choice, player, viewing, record, opponent, panel)
+    result = play_game(game, choice, player, viewing, record, opponent, difficulty, panel)
     print(result.as_json() if json else result.as_text())

@@ -11,7 +11,7 @@ from tracking.player import FOREARM_M, SHOULDER_M, STANDARD_MOUNTS_M, UPPER_ARM_
 
 PERIOD_S = 2.4
 HASTE = 0.75  # how much of the stroke's time is moved from the forward swing to the recovery
-TRANSMITTER_M: Vector = (0.1, 1.1, 0.36)  # just behind the player, so that even a Bird's 36 inches suffice
+TRANSMITTER_M: Vector = (0.15, 1.25, 0.27)  # just behind the player, so that even a Bird's 36 inches suffice
 NECK_M: Vector = (0.0, 0.15, 0.0)
 EXTRA_STEP_M = 0.04  # stations beyond the five roles sit in a row down the back
 
@@ -23,12 +23,12 @@ def swing(station: int, time_s: float) -> Pose:
     through = math.sin(phase)  # from -1 at the back of the swing to 1 in the follow-through
     low = (1 + math.cos(phase)) / 2  # the racquet goes back high, and comes through low
 
-    chest = Pose((0.0, 1.42 - 0.05 * low, -0.03 * through), _turn(y=30 * through, x=-8 * low))
-    upper_arm = compose(chest, Pose(SHOULDER_M, _turn(y=32 - 22 * low + 28 * through, z=-48 + 8 * through)))
+    chest = Pose((0.0, 1.42 - 0.05 * low, -0.03 * through), _turn(y=22 * through, x=-8 * low))
+    upper_arm = compose(chest, Pose(SHOULDER_M, _turn(y=30 - 20 * low + 18 * through, z=-22 + 8 * through)))
     elbow = compose(upper_arm, Pose((UPPER_ARM_M, 0.0, 0.0), NO_ROTATION))
-    forearm = compose(elbow, Pose((0.0, 0.0, 0.0), _turn(y=72 - 52 * low + 12 * through, x=50 + 58 * low)))
-    hand = compose(forearm, Pose((FOREARM_M, 0.0, 0.0), _turn(y=-8 * low, z=25 - 20 * through)))
-    head = compose(chest, Pose(NECK_M, _turn(y=-24 * through)))
+    forearm = compose(elbow, Pose((0.0, 0.0, 0.0), _turn(y=72 - 52 * low + 12 * through, x=50 + 48 * low)))
+    hand = compose(forearm, Pose((FOREARM_M, 0.0, 0.0), _turn(y=8 * low, z=25 - 20 * through)))
+    head = compose(chest, Pose(NECK_M, _turn(y=-18 * through)))
 
     left_upper_arm = compose(chest, Pose((-SHOULDER_M[0], 0.0, 0.0), _turn(y=-30, z=62 + 8 * through)))
     left_forearm = compose(left_upper_arm, Pose((-UPPER_ARM_M, 0.0, 0.0), _turn(y=-70, x=45)))
