@@ -8,9 +8,10 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.events import TICK_HZ, Edit
-from engine.snapshot import Contact, Evidence, Score, Thing
+from engine.snapshot import Contact, Evidence, Floats, Score, Thing
 
 VERSION = 1
 
@@ -87,6 +88,21 @@ class Batch(msgspec.Struct, frozen=True):
     scene_tick: int
     movements: list[Movement]
     ticks: list[Tick]
+
+
+def unpacked(data: bytes, kind: np.dtype[Any], count: int) -> NDArray[Any]:
+    """Poses, indexed by tick, by thing and by coordinate."""
+    return np.frombuffer(bytearray(data), kind).reshape(-1 if count else 1, count, 7)
+
+
+def batch_poses(batch: Batch, scene: Scene) -> Floats:
+    """Of every thing in the scene, at every tick of the batch."""
+    poses = np.empty((len(batch.ticks), len(scene.things), 7))
+    poses[:] = unpacked(scene.poses, THING_FLOAT, len(scene.things))
+    for movement in batch.movements:
+        things = np.frombuffer(movement.things, THING_INDEX)
+        poses[:, things] = unpacked(movement.poses, THING_FLOAT, len(things))
+    return poses
 
 
 def log_time_ns(tick: int) -> int:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -23,16 +23,17 @@ from tracking.recording.format import (
     SAMPLES,
     SCENE,
     SETUP,
-    THING_FLOAT,
-    THING_INDEX,
     TICKS,
     VERSION,
     Batch,
     Header,
     Scene,
     Versioned,
+    batch_poses,
     log_time_ns,
+    unpacked,
 )
+from tracking.recording.history import History
 from tracking.table import ROW, SENSOR_CODES, Table, joined, to_samples
 
 
@@ -83,11 +84,9 @@ class Recording:
         with self._decoding():
             for topic, data in self._input.messages(SAMPLES, TICKS):
                 if topic == SAMPLES:
-                    samples = to_samples(self._table(data))
+                    samples = to_samples(self._table(bytearray(data)))
                     continue
-                batch = msgspec.msgpack.decode(data, type=Batch)
-                if batch.first_tick != next_tick:
-                    raise self._input.damaged(f"tick {next_tick} is missing")
+                batch = self._batch_at(next_tick, data)
                 next_tick += len(batch.ticks)
                 for tick in batch.ticks:
                     yield list(itertools.islice(samples, tick.samples)), list(tick.edits)
@@ -95,22 +94,47 @@ class Recording:
     def sample_blocks(self) -> Iterator[Table]:
         with self._decoding():
             for _, data in self._input.messages(SAMPLES):
-                yield self._table(data)
+                yield self._table(bytearray(data))
 
     def samples(self) -> Table:
         return joined(self.sample_blocks())
 
     def frames(self) -> NDArray[np.void]:
         """`time_s` and `duration_s` of each frame that was shown."""
-        with self._decoding():
-            return np.frombuffer(b"".join(data for _, data in self._input.messages(FRAMES)), FRAME)
+        return self._gather(History(0, ()), FRAMES).frames
 
     def facts(self) -> dict[str, Any]:
-        facts: dict[str, Any] = {}
+        return self._gather(History(0, ()), FACTS).facts
+
+    def history(self, names: Sequence[str] = ()) -> History:
+        """Everything in one pass, with the poses of the named things."""
+        history = self._gather(History(self.tick_count, names), SAMPLES, TICKS, FRAMES, FACTS)
+        if self.tick_count and history.sample_counts.sum() != len(history.samples):
+            raise self._input.damaged("its ticks and its samples do not agree")
+        return history
+
+    def _gather(self, history: History, *topics: str) -> History:
+        samples, frames, next_tick = bytearray(), bytearray(), 0
         with self._decoding():
-            for _, data in self._input.messages(FACTS):
-                facts |= msgspec.json.decode(data, type=dict[str, Any])
-        return facts
+            for topic, data in self._input.messages(*topics):
+                if topic == TICKS:
+                    batch = self._batch_at(next_tick, data)
+                    history.add(batch, self._scene(batch.scene_tick))
+                    next_tick += len(batch.ticks)
+                elif topic == SAMPLES:
+                    samples += data
+                elif topic == FRAMES:
+                    frames += data
+                else:
+                    history.facts |= msgspec.json.decode(data, type=dict[str, Any])
+            history.samples, history.frames = self._table(samples), np.frombuffer(frames, FRAME)
+        return history
+
+    def _batch_at(self, tick: int, data: bytes) -> Batch:
+        batch = msgspec.msgpack.decode(data, type=Batch)
+        if batch.first_tick != tick:
+            raise self._input.damaged(f"tick {tick} is missing")
+        return batch
 
     def _read_header(self, path: Path) -> Header:
         if not self._input.has(SETUP):
@@ -136,8 +160,8 @@ class Recording:
             raise self._input.damaged(f"tick {tick} is missing")
         return data
 
-    def _table(self, data: bytes) -> Table:
-        table = np.frombuffer(bytearray(data), ROW)
+    def _table(self, data: bytearray) -> Table:
+        table = np.frombuffer(data, ROW)
         table["sensor"] = self._codes[table["sensor"]]
         return table
 
@@ -148,24 +172,15 @@ class Recording:
 
     def _unpack(self, batch: Batch) -> Iterator[Snapshot]:
         scene = self._scene(batch.scene_tick)
-        poses = np.empty((len(batch.ticks), len(scene.things), 7))
-        poses[:] = _poses(scene.poses, THING_FLOAT, len(scene.things))
-        for movement in batch.movements:
-            things = np.frombuffer(movement.things, THING_INDEX)
-            poses[:, things] = _poses(movement.poses, THING_FLOAT, len(things))
+        poses = batch_poses(batch, scene)
         score = next((shown.score for shown in reversed(self._snapshots.values())), Score())
         for tick, its_poses in zip(batch.ticks, poses, strict=True):
             if tick.score is not None and tick.score != score:
                 score = tick.score
             bodies = tuple(
-                Body(_poses(body.poses, BODY_FLOAT, len(Segment))[0], body.evidence, body.left_handed)
+                Body(unpacked(body.poses, BODY_FLOAT, len(Segment))[0], body.evidence, body.left_handed)
                 for body in tick.bodies
             )
             yield Snapshot(
                 tick.time_s, scene.things, its_poses, bodies, tick.contacts, score, tick.state_hash
             )
-
-
-def _poses(data: bytes, kind: np.dtype[Any], count: int) -> NDArray[Any]:
-    """Indexed by tick, by thing and by coordinate."""
-    return np.frombuffer(bytearray(data), kind).reshape(-1 if count else 1, count, 7)

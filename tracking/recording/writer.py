@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import os
 import queue
 import threading
 from collections.abc import Sequence
@@ -91,10 +92,16 @@ class Recorder:
             try:
                 encoder.write(played, frames, facts)
                 if last:
-                    self._output.finish()
-                    self._file.close()
+                    self._finish()
             except Exception as error:  # raised again on the game's thread
                 self._fail(error)
+
+    def _finish(self) -> None:
+        self._output.finish()
+        self._file.flush()
+        if self._path.is_file():  # a study counts a trial as done once this returns
+            os.fsync(self._file.fileno())
+        self._file.close()
 
     def _fail(self, error: Exception) -> None:
         with contextlib.suppress(OSError):
