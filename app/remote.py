@@ -1,0 +1,215 @@
+"""The game's end of the control panel: starts its process, does what it asks, and tells it how things stand."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from app import library
+from app.inspector import Inspector
+from app.sensors import SensorDesk, choice_for
+from calibration.typed import with_hand, with_lengths
+from engine.errors import UserError
+from engine.properties import with_value
+from games.file import DRILLS, GAMES, load_game
+from tracking.player import Player, list_players
+from ui.panel import messages
+from ui.panel.fields import describe
+from ui.panel.link import Link
+from ui.panel.messages import PLAYER, AnyAction, Ask, Lists, Offer, Sheet, State, Take
+
+if TYPE_CHECKING:
+    from app.stage import Activity, Stage
+
+PANEL = (sys.executable, "-P", "-m", "ui.panel")
+MOST_ASK_BYTES = 1 << 20  # far more than anyone types
+PAUSED_AFTER_S = 0.3  # with no tick for this long, the game is called paused
+LENGTHS = ("height_m", "upper_arm_m", "forearm_m")
+PLAYER_FIELDS = tuple(field for field in describe(Player) if field.key in ("hand", *LENGTHS, "grip_deg"))
+
+
+class Remote:
+    def __init__(self, stage: "Stage") -> None:
+        self._stage, self._session = stage, stage.session
+        self._process: subprocess.Popen[bytes] | None = None
+        self._link: Link[Ask] | None = None
+        self._sensors = SensorDesk(stage.session)
+        self._inspector: Inspector | None = None
+        files = {name: load_game(name) for name in (*GAMES, *DRILLS)}
+        self._games = tuple(Offer(name, file.name, file.game.summary) for name, file in files.items())
+        self._calls, self._ticks, self._ticked_s = 0, 0, 0.0
+        self._listed: object = None  # what the lists were last made for
+        self._next: Activity | None = None  # where the action in hand leads
+
+    def open(self) -> None:
+        """Start the panel, or raise it if it is running."""
+        self._calls += 1
+        if self._process and self._process.poll() is None:
+            return
+        self.close()
+        paths = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}
+        self._process = subprocess.Popen(
+            PANEL, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+        )
+        assert self._process.stdin and self._process.stdout
+        self._link, self._listed = Link(self._process.stdout, self._process.stdin, Ask, MOST_ASK_BYTES), None
+        self._link.listen()
+
+    def poll(self) -> bool:
+        """Answer the panel, if it has asked: once at most, and without waiting. True if it changed anything."""
+        link = self._link
+        if link is None:
+            return False
+        ask = link.receive()
+        if ask is None:
+            if not link.open:
+                self.close()
+            return False
+        if isinstance(ask.action, messages.GiveUp):
+            self.close()
+            raise UserError(ask.action.reason)
+        refusal, self._next = "", None
+        try:
+            if ask.action:
+                self._do(ask.action)
+        except (UserError, OSError) as error:
+            refusal = str(error)
+        link.send(self._state(ask, refusal))
+        if self._next:
+            self._stage.go(self._next)
+        return ask.action is not None
+
+    def close(self) -> None:
+        if self._process and self._link:
+            self._link.close()
+            self._process.kill()  # it has nothing to save
+            self._process.wait()
+        self._process = self._link = None
+
+    def _do(self, action: AnyAction) -> None:
+        stage, session = self._stage, self._session
+        if not isinstance(action, messages.Set) or action.name == PLAYER:
+            self._listed = None
+        match action:
+            case messages.Start():
+                self._next = partial(stage.start, load_game(action.game))
+            case messages.Go(to="pause"):
+                self._next = lambda: None
+            case messages.Go():
+                self._next = getattr(stage, action.to)
+            case messages.ChooseOpponent():
+                session.opponent = action.level
+                if action.level and session.match and session.match.game.rules.opponent:
+                    self._set("game", "opponent", action.level)
+            case messages.ChoosePlayer(new=True):
+                if action.name.strip().casefold() in map(str.casefold, list_players()):
+                    raise UserError(f"there is already a profile called {action.name!r}; choose another name")
+                session.save_player(Player(), action.name)
+            case messages.ChoosePlayer():
+                if action.name != session.player_name:
+                    session.use_player(action.name)
+            case messages.Connect():
+                choice = choice_for(action, session.source.choice.seed)
+                self._next = stage.play  # even if it fails: a guide must not go on with the closed tracker
+                session.use_source(choice)
+            case messages.Wear():
+                self._sensors.wear(action.sensor, action.role)
+            case messages.Use():
+                self._sensors.use(action.role, action.used)
+            case messages.Watch():
+                if Path(action.path) == self._recording():
+                    raise UserError("that game is still being recorded; start another to watch it")
+                self._next = partial(stage.watch, Path(action.path))
+            case messages.Keep():
+                if Path(action.path) == self._recording():
+                    session.keeping = True
+                else:
+                    library.keep(Path(action.path))
+            case messages.Set():
+                self._set(action.name, action.key, action.value)
+
+    def _set(self, name: str, key: str, value: Any) -> None:
+        try:
+            if name == PLAYER:
+                self._session.save_player(_changed(self._session.player, key, value))
+            elif inspector := self._inspect():
+                for edit in inspector.edits(name, key, value):
+                    self._session.post(edit)
+            else:
+                raise UserError("no game is being played; start one first")
+        except UserError as error:  # the reason is shown in place, so need not say where
+            before, found, reason = str(error).partition(f": {key} ")
+            raise UserError(
+                f"this {reason}" if found and reason.startswith("is") else reason or before
+            ) from None
+
+    def _inspect(self) -> Inspector | None:
+        match = self._session.match
+        if not (self._inspector and self._inspector.match is match):
+            self._inspector = Inspector(match) if match else None
+        return self._inspector
+
+    def _recording(self) -> Path | None:
+        return self._session.match.recording if self._session.match else None
+
+    def _state(self, ask: Ask, refusal: str) -> State:
+        session, inspector, court = self._session, self._inspect(), self._stage.court
+        game, now_s = session.match.game if session.match else None, time.perf_counter()
+        if game and game.ticks != self._ticks:
+            self._ticks, self._ticked_s = game.ticks, now_s
+        sheets = {name: sheet for name in ask.sheets if inspector and (sheet := inspector.sheet(name))}
+        score = game.snapshot.score if game else None
+        return State(
+            refusal=refusal,
+            calls=self._calls,
+            game=game.file.name if game else None,
+            running=game is not None and now_s < self._ticked_s + PAUSED_AFTER_S,
+            score=f"Rally {score.rally}, best {score.best}" if score else "No game is being played",
+            has_rally=bool(court and court.rally),
+            opponent=session.opponent,
+            player=session.player_name,
+            tracker=self._sensors.tracker(),
+            report=tuple(self._stage.report),
+            sheets={**sheets, PLAYER: _player_sheet(session.player)},
+            lists=self._lists(ask.page, inspector),
+        )
+
+    def _lists(self, page: str, inspector: Inspector | None) -> Lists | None:
+        session, scene = self._session, inspector.tree() if inspector else ()
+        wanted = (page, inspector, scene, session.player_name, session.keeping, self._recording())
+        if wanted == self._listed:
+            return None
+        self._listed, takes = wanted, []
+        for path in library.recordings() if page == "Recordings" else ():
+            running = path == self._recording()
+            with suppress(OSError):  # another Backwall may be pruning
+                kept = not library.is_recent(path) or (running and session.keeping)
+                takes.append(Take(str(path), path.stat().st_size, kept, running))
+        return Lists(self._games, tuple(list_players()), tuple(takes), scene)
+
+
+def _player_sheet(player: Player) -> Sheet:
+    values = {field.key: getattr(player, field.key) for field in PLAYER_FIELDS}
+    guesses = (player.complete().height_m, player.upper_arm_length_m, player.forearm_length_m)
+    notes = {
+        field.key: f"{field.about}; taken to be {guess:.2f} m"
+        for field, guess in zip(PLAYER_FIELDS[1:], guesses, strict=False)
+        if values[field.key] is None
+    }
+    return Sheet("player", PLAYER_FIELDS, values, notes=notes)
+
+
+def _changed(player: Player, key: str, value: Any) -> Player:
+    if key == "hand":
+        return with_hand(player, value)
+    if key in LENGTHS and isinstance(value, str):
+        try:
+            return with_lengths(player, {key.removesuffix("_m"): value}).player
+        except UserError as error:
+            raise UserError(str(error).replace(f"--{key[:-2].replace('_', '-')} is", "this is")) from None
+    return with_value(player, key, value, "player")

@@ -1,0 +1,155 @@
+"""What the panel and the game say to each other. They take turns: an `Ask`, then a `State`."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from engine.events import Role
+from ui.panel.fields import Field
+
+MOST_WINDOWS = 12  # of properties, open at once
+PLAYER = "/player"  # the name of the player's sheet, which no object can have
+
+
+class Action(msgspec.Struct, frozen=True, tag=True):
+    pass
+
+
+class Start(Action, frozen=True):
+    game: str  # a name, or the path of a world file
+
+
+class Go(Action, frozen=True):
+    to: Literal["play", "pause", "calibrate", "find_stations", "replay_rally"]
+
+
+class ChooseOpponent(Action, frozen=True):
+    level: Annotated[int, msgspec.Meta(ge=1, le=5)] | None
+
+
+class ChoosePlayer(Action, frozen=True):
+    name: str
+    new: bool = False
+
+
+class Connect(Action, frozen=True):
+    tracker: str
+    options: dict[str, str] = {}  # as typed, by the names of the command's options
+
+
+class Wear(Action, frozen=True):
+    """Say where a sensor is. The one that was there takes its place."""
+
+    sensor: str
+    role: Role
+
+
+class Use(Action, frozen=True):
+    role: Role
+    used: bool
+
+
+class Watch(Action, frozen=True):
+    path: str
+
+
+class Keep(Action, frozen=True):
+    path: str
+
+
+class Set(Action, frozen=True):
+    name: str
+    key: str
+    value: Any  # numbers may be text, as typed
+
+
+class GiveUp(Action, frozen=True):
+    """The panel cannot open."""
+
+    reason: str
+
+
+AnyAction = Start | Go | ChooseOpponent | ChoosePlayer | Connect | Wear | Use | Watch | Keep | Set | GiveUp
+
+
+class Ask(msgspec.Struct, frozen=True):
+    page: str = ""  # the one on show; turning to another renews the lists
+    sheets: Annotated[tuple[str, ...], msgspec.Meta(max_length=MOST_WINDOWS)] = ()
+    action: AnyAction | None = None
+
+
+class Sheet(msgspec.Struct, frozen=True):
+    """The properties of one thing."""
+
+    kind: str
+    fields: tuple[Field, ...]
+    values: dict[str, Any]
+    pending: tuple[str, ...] = ()  # keys whose values wait for the game's next tick
+    notes: dict[str, str] = {}
+
+
+class Sensor(msgspec.Struct, frozen=True):
+    name: str
+    role: Role
+    used: bool
+    well: bool = True
+    rate_hz: float | None = None  # only a live tracker has these two
+    errors: int | None = None
+
+
+class Tracker(msgspec.Struct, frozen=True):
+    spec: str
+    title: str
+    live: bool
+    problem: str
+    damaged: int
+    sensors: tuple[Sensor, ...]
+
+
+class Offer(msgspec.Struct, frozen=True):
+    """A game that can be started."""
+
+    name: str
+    title: str
+    summary: str
+
+
+class Take(msgspec.Struct, frozen=True):
+    """A recording."""
+
+    path: str
+    size_bytes: int
+    kept: bool
+    running: bool
+
+
+class Branch(msgspec.Struct, frozen=True):
+    """A row of the scene's tree. It comes after its parent."""
+
+    name: str
+    parent: str
+    kind: str
+
+
+class Lists(msgspec.Struct, frozen=True):
+    """What is slow to gather and seldom changes."""
+
+    games: tuple[Offer, ...]
+    players: tuple[str, ...]
+    takes: tuple[Take, ...]
+    scene: tuple[Branch, ...]
+
+
+class State(msgspec.Struct, frozen=True, kw_only=True):
+    refusal: str  # why the action just asked for was not done
+    calls: int  # how often the player has asked for the panel; one more raises it
+    game: str | None
+    running: bool
+    score: str
+    has_rally: bool
+    opponent: int | None
+    player: str
+    tracker: Tracker
+    report: tuple[str, ...]
+    sheets: dict[str, Sheet]  # the player's, and those asked for that exist
+    lists: Lists | None  # None if they are as they were
