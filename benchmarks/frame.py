@@ -2,14 +2,17 @@
 
 uv run --group peers python -m benchmarks.frame
 
-Each measurement is a process of its own, offscreen, with a Mesa driver that draws nothing.
+Each measurement is a process of its own, offscreen. Frames are timed with a Mesa driver that draws nothing.
+That driver leaks, so the ten minutes are really drawn, though small.
 """
 
 import gc
 import json
 import statistics
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -20,8 +23,9 @@ ROLES = ("hand", "back", "elbow")
 FRAME_S = 1 / 60
 RALLY_S = 20
 WARM_UP_FRAMES, FRAMES = 120, 1000
-LONG_MINUTES = 10
+LONG_MINUTES, LONG_SIZE = 10, (160, 90)
 ROUNDS = 7
+OFFSCREEN = {"SDL_VIDEODRIVER": "offscreen"}
 
 
 def rally():
@@ -59,16 +63,17 @@ class Tracker:
     def health(self):
         return self
 
-    message = ""
+    message = title = ""
 
 
-def backwall(live, display="desktop", seconds=RALLY_S):
+def backwall(live, display="desktop", seconds=RALLY_S, size=SIZE, recording=None):
     """A function that plays and shows one frame, as the game's own loop does."""
     from app.court import Court
     from app.feeds import LiveFeed, LogFeed
     from app.match import Match
     from app.memory import Memory
     from app.screen import Screen
+    from app.source import Choice
     from engine.display.window import Window
     from engine.events import Serve
     from games.game import Game
@@ -83,7 +88,9 @@ def backwall(live, display="desktop", seconds=RALLY_S):
         now_s = property(lambda _: tracker.now_s)
 
     match = Match(game, WoundFeed(game, tracker, lambda: roles) if live else LogFeed(game, table, ROLES))
-    court, screen = Court(match, Memory(), ""), Screen(Window(SIZE, False, display, quality=1))
+    if recording:
+        match.record(recording, Choice(), overwrite=True, essential=True)
+    court, screen = Court(match, Memory(), ""), Screen(Window(size, False, display, quality=1))
 
     def frame():
         tracker.now_s += FRAME_S
@@ -111,16 +118,19 @@ def cost(frame):
     return {"ms": 1000 * (time.thread_time() - began_s) / FRAMES}
 
 
-def endurance(frozen):
-    """Pauses are in CPU time, so that other programs do not count."""
+def endurance(folder):
+    """Recorded, as every game is. Pauses are in CPU time, so that other programs do not count."""
     import psutil
 
-    frame, frames = backwall(live=True, seconds=60 * LONG_MINUTES + RALLY_S), round(60 / FRAME_S)
+    frame = backwall(
+        True, seconds=60 * LONG_MINUTES + RALLY_S, size=LONG_SIZE, recording=folder / "long.mcap"
+    )
+    from OpenGL import GL
+
     for _ in range(WARM_UP_FRAMES):
         frame()
-    if frozen:
-        gc.collect()
-        gc.freeze()
+    gc.collect()
+    gc.freeze()
     pauses = {"count": 0, "longest": 0.0, "began": 0.0}
 
     def note(phase, _):
@@ -132,14 +142,14 @@ def endurance(frozen):
     gc.callbacks.append(note)
     sizes_mb = []
     for _ in range(LONG_MINUTES):
-        for _ in range(frames):
+        for _ in range(round(60 / FRAME_S)):
             frame()
+            GL.glFinish()  # as showing a real window does
         sizes_mb.append(psutil.Process().memory_info().rss / 1e6)
     return {
         "collections": pauses["count"],
-        "longest pause ms": 1000 * pauses["longest"],
-        "MB after the first minute": sizes_mb[0],
-        "MB after the last": sizes_mb[-1],
+        "longest pause ms": round(1000 * pauses["longest"], 2),
+        "MB after each minute": [round(size, 1) for size in sizes_mb],
     }
 
 
@@ -151,12 +161,12 @@ COSTS = {
     "a log, side by side": lambda: backwall(live=False, display="side-by-side"),
     "a log, interlaced": lambda: backwall(live=False, display="interlaced"),
 }
-ENDURANCES = {"ten minutes": True, "ten minutes, without gc.freeze": False}
+LONG = "ten minutes"
 
 
 def main():
     def run(name):
-        return measured("benchmarks.frame", name, {"GALLIUM_NOOP": "1", "SDL_VIDEODRIVER": "offscreen"})
+        return measured("benchmarks.frame", name, OFFSCREEN | {"GALLIUM_NOOP": "1"})
 
     rounds = [{name: run(name)["ms"] for name in COSTS} for _ in range(ROUNDS)]
     print(f"{'':35}{'ms':>6}{'of Panda3D':>12}{'of a log':>10}")
@@ -164,14 +174,13 @@ def main():
         ms = statistics.median(one[name] for one in rounds)
         of_peer, of_log = (statistics.median(one[name] / one[base] for one in rounds) for base in (PEER, LOG))
         print(f"{name:35}{ms:6.2f}{of_peer:12.2f}{of_log:10.2f}", flush=True)
-    for name in ENDURANCES:
-        print(f"{name}:", ", ".join(f"{value:.5g} {key}" for key, value in run(name).items()))
+    print(f"{LONG}:", measured("benchmarks.frame", LONG, OFFSCREEN))
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
         time.sleep = lambda _: None  # no side waits for a display
-        case = sys.argv[1]
-        print(json.dumps(cost(COSTS[case]()) if case in COSTS else endurance(ENDURANCES[case])))
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            print(json.dumps(endurance(Path(folder)) if sys.argv[1] == LONG else cost(COSTS[sys.argv[1]]())))
     else:
         main()

@@ -5,6 +5,7 @@ forecast, no trail and no marks, and its frame goes straight to the renderer, pa
 """
 
 import numpy as np
+import pygame
 from direct.showbase.ShowBase import ShowBase
 from panda3d import bullet, core
 
@@ -30,6 +31,7 @@ class PandaCourt:
         base.camera.look_at(core.Point3(game.rules.look_at), core.Vec3(0, 1, 0))
         base.camLens.set_min_fov(50)
         for light in (core.AmbientLight("hall"), core.DirectionalLight("lamps")):
+            light.set_color((0.5, 0.5, 0.5, 1))
             base.render.set_light(base.render.attach_new_node(light))
         self._world = bullet.BulletWorld()
         self._world.set_gravity((0, -9.81, 0))
@@ -74,6 +76,7 @@ class PandaCourt:
         body = bullet.BulletRigidBodyNode(thing.name)
         node = self._base.render.attach_new_node(body)
         _place(node, pose)
+        node.set_color(*pygame.Color(thing.colour).normalize())
         radius_m = thing.size[0] / 2
         if thing.shape == "plate":
             body.add_shape(bullet.BulletPlaneShape((0, 1, 0), 0))

@@ -1,5 +1,6 @@
 """Draws snapshots. `prepare` once a frame, then `draw` for each screen."""
 
+import functools
 from collections.abc import Mapping, Sequence
 
 from OpenGL import GL
@@ -173,12 +174,13 @@ class Renderer:
                 self._draw(batch, program)
 
     def _draw(self, batch: Batch, program: str) -> None:
+        self._programs.use(program, self._eyes)  # even for nothing, so that none is compiled during a rally
         if batch.count:
-            self._programs.use(program, self._eyes)
             batch.draw(self._eyes)
 
 
-def _clip_from_room(view: View) -> list[float]:
+@functools.lru_cache(maxsize=2)  # most cameras stand still
+def _clip_from_room(view: View) -> tuple[float, ...]:
     """The matrix, column by column."""
     axes = [rotate(view.eye.rotation, axis) for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))]
     columns = [*zip(*axes, strict=True), tuple(-dot(axis, view.eye.position) for axis in axes)]
@@ -191,4 +193,4 @@ def _clip_from_room(view: View) -> list[float]:
             -((FAR_M + NEAR_M) * z + 2 * FAR_M * NEAR_M * w) / depth,
             -z,
         )
-    return matrix
+    return tuple(matrix)

@@ -154,6 +154,22 @@ with Window((400, 200), display="side-by-side") as window:
     assert run(code, prefix=("xvfb-run", "-a")).splitlines() == ["150 350", "(0.75, 0.25)"]
 
 
+@pytest.mark.window
+@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
+def test_full_screen_fills_the_screen_and_is_left_again():
+    code = """
+with Window((320, 180), display="top-bottom") as window:
+    for wanted in (pygame.display.get_desktop_sizes()[0], (320, 180)):
+        window.toggle_full_screen()
+        for _ in range(8):
+            window.show()
+            pygame.event.get()
+            window.draw(snapshot(court()), VIEW)
+        print(window.picture().size == wanted, window.picture().get_at((wanted[0] - 1, 0)).r > 50)
+"""
+    assert run(code, prefix=("xvfb-run", "-a")).split() == ["True"] * 4
+
+
 def test_a_later_opengl_or_a_quality_that_cannot_be_had_is_named():
     assert "OpenGL 9.9 is not available" in run("Window((16, 16), visible=False, opengl=(9, 9))")
     assert "no quality 7" in run("Window((16, 16), visible=False, quality=7)")
