@@ -14,9 +14,23 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
+import psutil
 
+from app.court import Court
+from app.feeds import LiveFeed, LogFeed, PuppetFeed
+from app.match import Match
+from app.memory import Memory
+from app.screen import Screen
+from app.source import Choice
 from benchmarks.picture import SIZE, measured
+from engine.display.pacing import without_collections
+from engine.display.window import Window
+from engine.events import TICK_HZ, Serve
+from games.autoplay import AutoPlayer
+from games.file import load_game
+from games.game import Game
+from tracking.player import Player
+from tracking.table import to_samples, to_table
 
 GAME = "enclosed"
 ROLES = ("hand", "back", "elbow")
@@ -30,14 +44,6 @@ OFFSCREEN = {"SDL_VIDEODRIVER": "offscreen"}
 
 def rally():
     """The computer's play: the game, its snapshots, and a table of three sensors at 120 Hz."""
-    from app.feeds import PuppetFeed
-    from app.match import Match
-    from engine.events import TICK_HZ
-    from games.autoplay import AutoPlayer
-    from games.file import load_game
-    from games.game import Game
-    from tracking.player import Player
-    from tracking.table import to_table
 
     game = Game(load_game(GAME), Player())
     match, samples, snapshots = Match(game, PuppetFeed(AutoPlayer(game, level=5, seed=0), ROLES)), [], []
@@ -49,14 +55,16 @@ def rally():
 
 
 class Tracker:
-    """Stands in for a live one. It delivers a table by a clock that the benchmark winds."""
+    """Stands in for a live one. It delivers a table over and over, by a clock that the benchmark winds."""
 
     def __init__(self, table):
-        self.now_s, self._table, self._times_s, self._next = 0.0, table, table["time_s"].copy(), 0
+        self.now_s, self._table, self._times_s, self._next = 0.0, table.copy(), table["time_s"].copy(), 0
+        self._table["arrival_s"] = self._times_s
 
     def read(self):
-        from tracking.table import to_samples
-
+        if self._next == len(self._table):
+            self._next, self._times_s = 0, self._times_s + RALLY_S
+            self._table["time_s"] = self._table["arrival_s"] = self._times_s
         first, self._next = self._next, int(self._times_s.searchsorted(self.now_s, "right"))
         return list(to_samples(self._table[first : self._next])) if self._next > first else []
 
@@ -66,22 +74,10 @@ class Tracker:
     message = title = ""
 
 
-def backwall(live, display="desktop", seconds=RALLY_S, size=SIZE, recording=None):
+def backwall(live, display="desktop", size=SIZE, recording=None):
     """A function that plays and shows one frame, as the game's own loop does."""
-    from app.court import Court
-    from app.feeds import LiveFeed, LogFeed
-    from app.match import Match
-    from app.memory import Memory
-    from app.screen import Screen
-    from app.source import Choice
-    from engine.display.window import Window
-    from engine.events import Serve
-    from games.game import Game
 
-    played, _, once = rally()
-    table = np.tile(once, seconds // RALLY_S)
-    table["time_s"] += RALLY_S * (np.arange(len(table)) // len(once))
-    table["arrival_s"] = table["time_s"]
+    played, _, table = rally()
     game, tracker, roles = Game(played.file, played.rig.player), Tracker(table), {r: r for r in ROLES}
 
     class WoundFeed(LiveFeed):
@@ -120,17 +116,13 @@ def cost(frame):
 
 def endurance(folder):
     """Recorded, as every game is. Pauses are in CPU time, so that other programs do not count."""
-    import psutil
+    from OpenGL import GL  # only after engine.display has set it up
 
-    frame = backwall(
-        True, seconds=60 * LONG_MINUTES + RALLY_S, size=LONG_SIZE, recording=folder / "long.mcap"
-    )
-    from OpenGL import GL
+    frame = backwall(True, size=LONG_SIZE, recording=folder / "long.mcap")
 
     for _ in range(WARM_UP_FRAMES):
         frame()
     gc.collect()
-    gc.freeze()
     pauses = {"count": 0, "longest": 0.0, "began": 0.0}
 
     def note(phase, _):
@@ -141,14 +133,18 @@ def endurance(folder):
 
     gc.callbacks.append(note)
     sizes_mb = []
-    for _ in range(LONG_MINUTES):
-        for _ in range(round(60 / FRAME_S)):
-            frame()
-            GL.glFinish()  # as showing a real window does
-        sizes_mb.append(psutil.Process().memory_info().rss / 1e6)
+    with without_collections():
+        for _ in range(LONG_MINUTES):
+            for _ in range(round(60 / FRAME_S)):
+                frame()
+                GL.glFinish()  # as showing a real window does
+            sizes_mb.append(psutil.Process().memory_info().rss / 1e6)
+        gc.callbacks.remove(note)
+        garbage = gc.collect()
     return {
         "collections": pauses["count"],
         "longest pause ms": round(1000 * pauses["longest"], 2),
+        "objects left for the collector": garbage,
         "MB after each minute": [round(size, 1) for size in sizes_mb],
     }
 

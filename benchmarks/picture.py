@@ -62,11 +62,11 @@ def start():
 
 
 def cost(level, balls):
-    from OpenGL import GL
-
     from engine.display.window import Window
 
     draw = rally(balls)
+    from OpenGL import GL  # only after engine.display has set it up
+
     clocks = {"CPU ms": time.process_time, "game thread ms": time.thread_time, "wall ms": time.perf_counter}
     with Window(SIZE, visible=False, quality=level) as window:
         for frame in range(-WARM_UP_FRAMES, FRAMES):

@@ -1,7 +1,10 @@
-"""How fine a picture the machine has time for."""
+"""How fine a picture the machine has time for, and keeping frames even."""
 
+import gc
 import math
 import statistics
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
@@ -15,6 +18,18 @@ QUALITIES = (Quality(4, math.inf), Quality(0, math.inf), Quality(0, 900), Qualit
 JUDGED_FRAMES = 30  # their median is one verdict, so that a single slow frame changes nothing
 EASY = 0.4  # of the budget: a frame this quick would still be in time at the next finer quality
 PATIENCE = 6  # good verdicts before a quality that was too slow is tried again; doubles with each failure
+MOST_NEW_OBJECTS = 300_000  # ten times what a long rally and its recording keep alive
+
+
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """Play makes no cycles, so the garbage collector would only pause it. It runs if objects pile up."""
+    usual = gc.get_threshold()
+    gc.set_threshold(MOST_NEW_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class Governor:

@@ -1,4 +1,6 @@
-from engine.display.pacing import JUDGED_FRAMES, QUALITIES, Governor
+import gc
+
+from engine.display.pacing import JUDGED_FRAMES, QUALITIES, Governor, without_collections
 
 
 def levels(governor, costs_s, verdicts):
@@ -30,6 +32,17 @@ def test_quality_comes_back_after_a_slow_spell_although_vsync_hides_the_slack():
     governor = Governor(0.020, level=0)
     assert levels(governor, (1.0,) * 4, verdicts=3)[-1] == 3
     assert levels(governor, (1 / 60,) * 4, verdicts=40)[-1] == 0
+
+
+def test_the_garbage_collector_waits_for_the_end_of_play():
+    def collections():
+        return sum(generation["collections"] for generation in gc.get_stats())
+
+    with without_collections():
+        before, kept = collections(), [[] for _ in range(30_000)]
+        assert collections() == before
+    kept += [[] for _ in range(30_000)]
+    assert collections() > before
 
 
 def test_single_slow_frames_change_nothing():

@@ -155,17 +155,23 @@ with Window((400, 200), display="side-by-side") as window:
 
 
 @pytest.mark.window
-@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
+@pytest.mark.skipif(
+    not (shutil.which("xvfb-run") and shutil.which("openbox")), reason="needs Xvfb and openbox"
+)
 def test_full_screen_fills_the_screen_and_is_left_again():
     code = """
+import subprocess
+manager = subprocess.Popen(["openbox", "--startup", "echo"], stdout=subprocess.PIPE)
+manager.stdout.readline()
 with Window((320, 180), display="top-bottom") as window:
     for wanted in (pygame.display.get_desktop_sizes()[0], (320, 180)):
         window.toggle_full_screen()
-        for _ in range(8):
+        for _ in range(20):
             window.show()
             pygame.event.get()
             window.draw(snapshot(court()), VIEW)
         print(window.picture().size == wanted, window.picture().get_at((wanted[0] - 1, 0)).r > 50)
+manager.terminate()
 """
     assert run(code, prefix=("xvfb-run", "-a")).split() == ["True"] * 4
 
