@@ -31,7 +31,12 @@ class Result:
 
     def as_text(self) -> str:
         score = self._score
-        return f"{self._seconds:.1f} s played. Hits: {score.hits}. Best rally: {score.best}."
+        played = f"{self._seconds:.1f} s played. Hits: {score.hits}."
+        if score.balls is not None:
+            return f"{played} Best score: {score.best}."
+        standing = " Games: {}-{}. Points: {}-{}.".format(*score.games, *score.points) if score.server else ""
+        won = f" The {score.winner} won the match." if score.winner else ""
+        return f"{played} Best rally: {score.best}.{standing}{won}"
 
     def as_json(self) -> str:
         poses = {role: self._poses[sensor] for sensor, role in self._roles.items() if sensor in self._poses}
@@ -41,6 +46,9 @@ class Result:
                 "frames": self.frames,
                 "hits": self._score.hits,
                 "best_rally": self._score.best,
+                "points": self._score.points,
+                "games": self._score.games,
+                "winner": self._score.winner,
                 "state_hash": f"{self._state_hash:08x}",
                 "rallies": msgspec.to_builtins(self._rallies),
                 "sensors": {role: [*pose.position, *pose.rotation] for role, pose in poses.items()},

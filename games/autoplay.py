@@ -1,60 +1,111 @@
-"""The computer plays, with a reaction time and an unsteady hand."""
+"""The computer plays, for the player or against them: with a reaction time, legs and an unsteady hand."""
 
 import random
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.events import TICK_HZ, Edit, Role, Sample, Serve
-from engine.spatial.vector import FORWARD, UP, Vector, add_scaled
-from games.forecast import Forecast, Lookout
-from games.game import Game
-from games.mouse import HELD_BACK_M, LATEST_S
-from games.puppet import Puppet
-from games.shots import choose_shot
+from engine.spatial.vector import ZERO, Vector
+from games.arena import PLAYER, Arena
+from games.forecast import Forecast, Meeting
+from games.planner import Planner
+from games.puppet.puppet import LATEST_S, Puppet
+from games.shots import Kind, Shot, small_court_shot
 
 SERVE_AFTER_S = 0.8
 SWING_AHEAD_S = 0.35
+TIRING = 0.02  # added to the hand's error with each hit of a match's rally
+HURRY = 0.004  # and for each unit of strain
+LOOSE_STRAIN = 3.0  # a ball that is easier than this can be attacked
+SERVE_STEADINESS = 0.3  # of the errors, with a ball that the player has dropped
+RISKY: tuple[Kind, ...] = ("pinch", "kill")
 
 
 class Skill(NamedTuple):
     reaction_s: float
-    hand_error_m: float  # on each axis, as is the next
-    aim_error_m: float
+    run_mps: float
+    hand_error: float  # in radii of the racquet's head, on each axis
+    aim_error_m: float  # at the wall, across; in height it is less
+    strain: float  # that it tries to put the other player under
+    shots: tuple[Kind, ...]
 
 
 SKILLS = {
-    1: Skill(0.40, 0.090, 0.50),
-    2: Skill(0.32, 0.075, 0.40),
-    3: Skill(0.25, 0.063, 0.30),
-    4: Skill(0.20, 0.052, 0.20),
-    5: Skill(0.15, 0.030, 0.10),
+    1: Skill(0.40, 3.2, 0.50, 0.50, 0.0, ("rally",)),
+    2: Skill(0.32, 3.6, 0.39, 0.40, 3.0, ("rally", "drive", "pass")),
+    3: Skill(0.25, 4.0, 0.30, 0.30, 7.0, ("drive", "pass", "ceiling", "rally")),
+    4: Skill(0.20, 4.5, 0.22, 0.20, 12.0, ("drive", "pass", "ceiling", "pinch")),
+    5: Skill(0.15, 5.0, 0.14, 0.10, 20.0, ("drive", "pass", "kill", "ceiling", "pinch")),
 }
 
 
 class AutoPlayer:
-    def __init__(self, game: Game, level: int, seed: int) -> None:
-        self._game, self._lookout, self._puppet = game, Lookout(game), Puppet(game)
-        self._skill, self._chance = SKILLS[level], random.Random(seed)
+    def __init__(self, game: Arena, level: int, seed: int, seat: int = PLAYER) -> None:
+        self.level = level
+        self.shot: Shot | None = None  # the last that it swung for
+        self._arena, self._seat, self._puppet = game, seat, Puppet(game, seat)
+        self._chance = random.Random(2 * seed + seat)
         self._goal = self._puppet.home
         self._watched: Forecast | None = None
-        self._reacts_s, self._swung = 0.0, False
+        self._meeting: Meeting | None = None  # until it has swung
+        self._planner: Planner | None = None
+        self._reacts_s = 0.0
 
     def inputs(self, roles: Sequence[Role]) -> tuple[list[Sample], list[Edit]]:
         """For the next tick."""
-        game, forecast = self._game, self._lookout.forecast()
+        arena = self._arena
+        serves = arena.idle_s > SERVE_AFTER_S and arena.awaits_serve
+        return self.samples(roles), [Serve()] if serves else []
+
+    def samples(self, roles: Sequence[Role]) -> list[Sample]:
+        arena, forecast = self._arena, self._arena.forecast
         if forecast is not self._watched:
-            self._watched, self._reacts_s, self._swung = forecast, game.time_s + self._skill.reaction_s, False
-        if forecast is None:
+            self._watch(forecast)
+        if not arena.referee.score.in_play:
             self._goal = self._puppet.home
-        elif forecast.best and game.time_s >= self._reacts_s and not self._swung:
-            place = forecast.best.ball.pose.position
-            self._goal = add_scaled(place, UP if game.rules.shot == "upward" else FORWARD, -HELD_BACK_M)
-            if LATEST_S <= (forecast.best.tick - game.world.tick) / TICK_HZ < SWING_AHEAD_S:
-                leaving = choose_shot(game, place, self._wobble(self._skill.aim_error_m), self._chance)
-                self._puppet.swing(forecast.best, leaving, self._wobble(self._skill.hand_error_m))
-                self._swung = True
-        serves: list[Edit] = [Serve()] if forecast is None and game.idle_s > SERVE_AFTER_S else []
-        return self._puppet.samples(self._goal, roles), serves
+        elif forecast and forecast.seat != self._seat:
+            self._goal = self._puppet.standing_by()
+        elif self._meeting:
+            self._go_for(self._meeting)
+        return self._puppet.samples(self._goal, roles)
+
+    def _watch(self, forecast: Forecast | None) -> None:
+        arena, skill = self._arena, SKILLS[self.level]
+        self._watched, self._meeting, self._planner = forecast, None, None
+        self._puppet.run_mps = skill.run_mps
+        if forecast is None or forecast.seat != self._seat or forecast.best is None:
+            return
+        reaction_s = 0.0 if arena.referee.play.stage == "dropped" else skill.reaction_s
+        self._reacts_s = arena.world.time_s + reaction_s / arena.world.pace
+        reach = arena.reach(self._seat)._replace(run_mps=skill.run_mps, reaction_s=reaction_s)
+        self._meeting = meeting = forecast.meeting_for(reach)
+        if meeting and arena.rules.full_court:
+            kinds = [kind for kind in skill.shots if kind not in RISKY or meeting.strain < LOOSE_STRAIN]
+            self._planner = Planner(arena, self._seat, meeting, kinds, skill.strain, self._chance)
+
+    def _go_for(self, meeting: Meeting) -> None:
+        world = self._arena.world
+        if self._planner:
+            self._planner.think()
+        if world.time_s >= self._reacts_s:
+            self._goal = self._puppet.behind(meeting)
+            if LATEST_S <= (meeting.tick - world.tick) / TICK_HZ < SWING_AHEAD_S:
+                self._swing(meeting)
+
+    def _swing(self, meeting: Meeting) -> None:
+        arena, skill, place = self._arena, SKILLS[self.level], meeting.ball.pose.position
+        steadiness = SERVE_STEADINESS if arena.referee.play.stage == "dropped" else 1.0
+        aim, hand_error = self._wobble(steadiness * skill.aim_error_m), skill.hand_error
+        if self._planner:
+            self.shot = self._planner.shot().shifted(
+                ZERO if self._planner.is_exact else (aim[0], 0.5 * aim[1], 0)
+            )
+            hand_error += TIRING * arena.referee.score.rally + HURRY * min(meeting.strain, 20)
+        else:
+            self.shot = small_court_shot(arena, place, aim, self._chance)
+        radius_m = arena.racquet_radius_m(self._seat)
+        self._puppet.swing(meeting, self.shot, self._wobble(steadiness * hand_error * radius_m))
+        self._meeting = None
 
     def _wobble(self, spread_m: float) -> Vector:
         gauss = self._chance.gauss

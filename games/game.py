@@ -5,14 +5,17 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from engine.errors import UserError
 from engine.events import (
     TICK_HZ,
+    TICK_S,
     Edit,
     PlaceTracker,
     Recentre,
     Resume,
     Sample,
     Serve,
+    SetPlayArea,
     SetProperty,
     Teleport,
     Turn,
@@ -21,54 +24,52 @@ from engine.events import (
 )
 from engine.properties import checked, with_value
 from engine.snapshot import Contact, Snapshot
-from engine.spatial.vector import scale, sub
-from engine.world.objects import Floor, Racquet
-from engine.world.world import World
-from games.ballistics import without_racquet
-from games.file import MATCH_BALL, GameFile, playable
-from games.referee import Referee
-from games.serving import serve, tee
+from engine.spatial.pose import Pose
+from engine.spatial.vector import UP, ZERO, across, add, distance, scale, sub
+from engine.world.objects import Racquet
+from games.area import PlayArea
+from games.arena import OPPONENT, PLAYER, Arena, Seat
+from games.autoplay import AutoPlayer
+from games.file import GameFile, check_rules
+from games.footwork import Footwork
+from games.puppet.puppet import SOLVED_ROLES
+from games.referee.sports import Stance
+from games.rules import Rules
+from games.serving import Server
 from tracking.player import Player
-from tracking.rig import Avatar, Rig
+from tracking.rig import Avatar
 
-BREATHER_S = 0.5  # after a rally, before a swing can call for the next ball
+NEAR_RACQUET_M = 1.5  # a ball further off is not hit in this tick
+BODY_ROOM_M = 0.3  # a player is never teleported nearer to a wall
 
 
-class Game:
+class Game(Arena):
     def __init__(self, file: GameFile, player: Player) -> None:
-        self.file, self.rules = file, file.game
-        self.world = World(playable(file))
-        leaves = self.world.leaves
-        self.ball = max(
-            self.world.balls, key=lambda name: (name in self.world.free, MATCH_BALL in leaves[name].tags)
-        )
-        self.racquet = next(name for name, leaf in leaves.items() if isinstance(leaf, Racquet))
-        floors = {name for name, leaf in leaves.items() if isinstance(leaf, Floor)}
-        self.referee = Referee(self.rules, self.racquet, floors)
-        self.rig = Rig(player, self.rules.waist)
-        self.avatar: Avatar | None = None  # as last tracked
+        super().__init__(file, player)
         self.tracked = False
-        self.blink = 0.0  # how dark the picture should be, from 0 to 1
-        self.ticks = 0
-        self.idle_s = BREATHER_S  # since the ball was last in play
+        self._server, self._footwork = Server(self), Footwork(self)
+        self._racquet_size, self._opponent = 1.0, None
+        if self.rules.match:
+            roles = UseSensors({role: role for role in SOLVED_ROLES}, in_room=True)
+            self.seats[OPPONENT].rig.use_sensors(roles)
+            self._opponent = AutoPlayer(self, self.rules.opponent or 1, self.rules.seed, OPPONENT)
+        self._assist()
         self.snapshot = self._snapshot((), 0)
 
     @property
-    def time_s(self) -> float:
-        return self.ticks / TICK_HZ
-
-    @property
-    def side(self) -> float:
-        """The sign of X on the forehand side."""
-        return -1.0 if self.rig.player.left_handed else 1.0
+    def blink(self) -> float:
+        """How dark the picture should be, from 0 to 1."""
+        return self._footwork.blink
 
     def tick(self, samples: Sequence[Sample], edits: Sequence[Edit]) -> Snapshot:
         """While the hand is not tracked the world stands still, and so holds the ball."""
         for edit in edits:
             self._apply(edit)
+            self._assist()
         for sample in samples:
             self.rig.add(sample)
         self.ticks += 1
+        self._footwork.move(self.tracked)
         avatar = self.rig.avatar(self.time_s)
         self.tracked = avatar is not None
         contacts = self._play(avatar) if avatar else ()
@@ -81,17 +82,17 @@ class Game:
     def _apply(self, edit: Edit) -> None:
         match edit:
             case Serve():
-                empty = without_racquet(self.world, self.racquet)
-                racquet = self.world.state(self.racquet).pose
-                self.world.launch(self.ball, *serve(empty, self.ball, self.rules, racquet, self.side))
-                self.referee.serve()
+                self._server.ask()
             case Recentre():
                 self.rig.recentre()
             case Turn():
                 self.rig.turn(edit.angle_rad)
             case Teleport():
-                x, _, z = sub(self.rules.inside(edit.position, 0.3), self.rig.stands_at)
-                self.rig.carry((x, 0.0, z), jump=True)
+                step = sub(self.rules.inside(edit.position, BODY_ROOM_M), self.rig.stands_at)
+                self.rig.carry(across(step, UP), jump=True)
+                self._footwork.cancel()
+            case SetPlayArea():
+                self.area = PlayArea(self.rig, edit)
             case Resume():
                 self.rig.forget()
             case UseSensors():
@@ -103,34 +104,82 @@ class Game:
             case SetProperty(name="tracking"):
                 self.rig.settings = with_value(self.rig.settings, edit.key, edit.value, edit.name)
             case SetProperty(name="game"):
-                self.rules = self.referee.rules = with_value(self.rules, edit.key, edit.value, edit.name)
+                self._use_rules(with_value(self.rules, edit.key, edit.value, edit.name))
             case SetProperty():
                 self.world.set_property(edit.name, edit.key, edit.value)
 
-    def _play(self, avatar: Avatar) -> tuple[Contact, ...]:
-        world = self.world
-        self.idle_s = 0.0 if self.referee.score.in_play else self.idle_s + 1 / TICK_HZ
-        if self.idle_s > BREATHER_S and self.avatar and not avatar.jumped and not self.rig.in_room:
-            self._serve_to_swing(self.avatar, avatar)
-        self.avatar = avatar
-        world.move(self.racquet, avatar.racquet, jump=avatar.jumped)
-        found = world.step()
-        held_s = self.time_s - world.time_s
-        contacts = (
-            tuple(replace(contact, time_s=contact.time_s + held_s) for contact in found) if found else ()
-        )
-        own = [contact for contact in contacts if contact.ball == self.ball]
-        self.referee.watch(own, world.state(self.ball).pose.position, world.resting_on(self.ball))
-        return contacts
+    def _use_rules(self, rules: Rules) -> None:
+        if (bool(rules.match), bool(rules.machine)) != (bool(self.rules.match), bool(self.rules.machine)):
+            raise UserError("game: a match or a machine cannot come or go during play; start another game")
+        check_rules(rules, self.world)
+        self.rules = rules
+        if self._opponent:
+            self._opponent.level = rules.opponent or 1
 
-    def _serve_to_swing(self, before: Avatar, now: Avatar) -> None:
-        velocity = scale(sub(now.racquet.position, before.racquet.position), TICK_HZ)
-        place = tee(self.rules, now.racquet, velocity)
-        if place and self.world.resting_on(self.ball) != self.racquet:
-            self.world.launch(self.ball, place)
-            self.referee.serve()
+    def _assist(self) -> None:
+        """Bring the world and the referee into line with the rules."""
+        pace, size, strict = self.rules.assistance
+        if pace != self.world.pace:
+            self.world.set_pace(pace)
+        if size != self._racquet_size:
+            self._resize_racquet(size / self._racquet_size)
+            self._racquet_size = size
+        self.referee.use(self.rules, strict and not self.stays_put(PLAYER))
+
+    def _resize_racquet(self, factor: float) -> None:
+        for item in self.world.file.objects:
+            if isinstance(item, Racquet) and item is self.world.leaves[self.racquet]:
+                self.world.set_property(item.name, "radius", item.radius * factor)
+                return
+
+    def _play(self, avatar: Avatar) -> tuple[Contact, ...]:
+        world, referee, before = self.world, self.referee, self.avatar
+        self.idle_s = 0.0 if referee.score.in_play else self.idle_s + TICK_S
+        if not referee.score.in_play:
+            self._server.attend()
+            if before and not avatar.jumped and self.is_tracked(PLAYER):
+                swung = sub(avatar.racquet.position, add(before.racquet.position, avatar.carried))
+                self._server.meet_swing(avatar.racquet, scale(swung, TICK_HZ))
+        if self._opponent:
+            self._move_opponent(self._opponent)
+        self._hold(self.seats[PLAYER], avatar, referee.may_touch(PLAYER) and not self._is_unsafe(avatar))
+        stepped = world.step()
+        found = tuple(stepped) if stepped else ()
+        referee.watch([contact for contact in found if contact.ball == self.ball], self._stances())
+        self.look_ahead()
+        held_s = self.time_s - world.time_s
+        return tuple(replace(c, time_s=c.time_s + held_s) for c in found) if found else ()
+
+    def _move_opponent(self, brain: AutoPlayer) -> None:
+        seat = self.seats[OPPONENT]
+        samples = brain.samples(SOLVED_ROLES)
+        for sample in samples:
+            seat.rig.add(sample)
+        if avatar := seat.rig.avatar(samples[0].time_s):
+            self._hold(seat, avatar, self.referee.may_touch(OPPONENT))
+
+    def _hold(self, seat: Seat, avatar: Avatar, solid: bool) -> None:
+        """Only the arm's own movement sweeps the racquet. Footwork just sets it down further on."""
+        if seat.avatar and avatar.carried is not ZERO:
+            position, rotation = seat.avatar.racquet
+            self.world.move(seat.racquet, Pose(add(position, avatar.carried), rotation))
+        self.world.move(seat.racquet, avatar.racquet, jump=avatar.jumped)
+        self.world.set_solid(seat.racquet, solid)
+        seat.avatar = avatar
+
+    def _is_unsafe(self, avatar: Avatar) -> bool:
+        """A ball near a real wall cannot be hit, so it is never worth a lunge."""
+        if not self.is_tracked(PLAYER):
+            return False
+        ball = self.world.position(self.ball)
+        return distance(ball, avatar.racquet.position) < NEAR_RACQUET_M and self.area.forbids(ball)
+
+    def _stances(self) -> list[Stance]:
+        if not (self.referee.sport and self.referee.book.strict and self.referee.score.in_play):
+            return []
+        return [Stance(seat.chest, self.world.position(seat.racquet)) for seat in self.seats]
 
     def _snapshot(self, contacts: tuple[Contact, ...], state_hash: int) -> Snapshot:
-        bodies = (self.avatar.body,) if self.avatar else ()
+        bodies = tuple([seat.avatar.body for seat in self.seats if seat.avatar])
         things, poses = self.world.things, self.world.poses()
         return Snapshot(self.time_s, things, poses, bodies, contacts, self.referee.score, state_hash)

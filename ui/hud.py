@@ -18,12 +18,14 @@ from engine.display.overlay import (
     wrapped,
 )
 from engine.snapshot import Score
+from games.referee.scoring import SEATS
 from ui.theme import ACCENT, DARK_INK, INK, PANEL, QUIET_INK, WARNING
 
 Controls = tuple[tuple[str, str], ...]  # a key, and what it does
 
 MARGIN = 14
 CARD_WIDTH, CARD_HEIGHT = 148, 96
+CARD = TOP_LEFT.moved(MARGIN + CARD_WIDTH / 2, MARGIN + CARD_HEIGHT / 2)
 BANNER_WIDTH = PAGE[0] - 2 * (CARD_WIDTH + 2 * MARGIN)  # what the two cards leave free
 KEY_SIZE, ACTION_SIZE = 11, 12
 STRIP_HEIGHT = 30
@@ -34,38 +36,52 @@ CAP_PADDING, CAP_GAP, CONTROL_GAP = 12, 6, 16
 def hud(
     title: str, score: Score, record: int, controls: Controls, hint: str = "", notice: str = ""
 ) -> Overlay:
-    """`record` is the player's best rally ever. A `notice` is a warning, and stands above the `hint`."""
+    """`record` is the player's best ever. A `notice` is a warning, and stands above the `hint`."""
+    record = max(record, score.best)
+    if score.server:
+        main, counts = _match(score), (("RALLY", score.rally), ("RECORD", record))
+    elif score.balls is not None:
+        main, counts = _count("POINTS", score.points[0], record), (("BALLS", score.balls), ("RECORD", record))
+    else:
+        main, counts = _count("RALLY", score.rally, record), (("BEST", score.best), ("RECORD", record))
     return (
-        *_rally_card(title, score, record),
-        *_best_card(score.best, record),
+        Box(CARD, CARD_WIDTH, CARD_HEIGHT, PANEL, 12),
+        Label(shortened(title.upper(), 12, CARD_WIDTH - 16), CARD.moved(0, -31), 12, ACCENT),
+        *main,
+        *_small_card(counts),
         *_banners(notice, hint, _outcome(score)),
         *_key_strips(controls),
     )
 
 
-def _rally_card(title: str, score: Score, record: int) -> Overlay:
-    centre = TOP_LEFT.moved(MARGIN + CARD_WIDTH / 2, MARGIN + CARD_HEIGHT / 2)
-    at_record = score.rally >= max(record, score.best, 2)
-    return (
-        Box(centre, CARD_WIDTH, CARD_HEIGHT, PANEL, 12),
-        Label(shortened(title.upper(), 12, CARD_WIDTH - 16), centre.moved(0, -31), 12, ACCENT),
-        Label(str(score.rally), centre.moved(0, 1), 48, ACCENT if at_record else INK),
-        Label("RALLY", centre.moved(0, 33), 10, QUIET_INK),
-    )
+def _count(name: str, count: int, record: int) -> Iterator[Label | Box]:
+    yield Label(str(count), CARD.moved(0, 1), 48, ACCENT if count >= max(record, 2) else INK)
+    yield Label(name, CARD.moved(0, 33), 10, QUIET_INK)
 
 
-def _best_card(best: int, record: int) -> Iterator[Label | Box]:
+def _match(score: Score) -> Iterator[Label | Box]:
+    """A row for each player: a dot for the server, games won, and points."""
+    for row, (seat, name) in enumerate(zip(SEATS, ("You", "Opp."), strict=True)):
+        line = CARD.moved(0, -3 + 30 * row)
+        if score.server == seat and not score.winner:
+            yield Box(line.moved(-62, 0), 8, 8, ACCENT, 4)
+        yield Label(name, line.moved(-53, 0), 15, ACCENT if score.winner == seat else INK, align=0.0)
+        yield Label(str(score.games[row]), line.moved(10, 0), 15, QUIET_INK)
+        yield Label(str(score.points[row]), line.moved(62, 0), 26, INK, align=1.0)
+
+
+def _small_card(counts: tuple[tuple[str, int], ...]) -> Iterator[Label | Box]:
     height = 62
     centre = TOP_RIGHT.moved(-MARGIN - CARD_WIDTH / 2, MARGIN + height / 2)
     yield Box(centre, CARD_WIDTH, height, PANEL, 12)
-    for name, hits, x in (("BEST", best, -34), ("RECORD", max(record, best), 32)):
-        yield Label(str(hits), centre.moved(x, -8), 24, INK)
+    for (name, count), x in zip(counts, (-34, 32), strict=True):
+        yield Label(str(count), centre.moved(x, -8), 24, INK)
         yield Label(name, centre.moved(x, 16), 10, QUIET_INK)
 
 
 def _outcome(score: Score) -> str:
-    if score.in_play or score.last is None:
-        return ""
+    if score.call or score.in_play or score.last is None:
+        return score.call
     reason, hits = score.last.reason, score.last.hits
     return f"{reason[:1].upper()}{reason[1:]} · {hits} {'hit' if hits == 1 else 'hits'}"
 

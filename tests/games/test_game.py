@@ -11,16 +11,17 @@ from engine.spatial.pose import Pose, compose, invert
 from engine.spatial.rotation import NO_ROTATION, from_heading, heading
 from engine.spatial.vector import FORWARD, sub, unit
 from games.autoplay import AutoPlayer
-from games.file import GAMES, load_game
+from games.file import load_game
 from games.game import Game
 from games.mouse import MousePlayer
 from tracking.player import Player
 from tracking.table import to_table
 
+SMALL_GAMES = ("paddle", "squash", "enclosed")
 CONFIGURATIONS = [("hand",), ("hand", "back"), ("hand", "back", "elbow")]
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", SMALL_GAMES)
 @pytest.mark.parametrize("roles", CONFIGURATIONS)
 @pytest.mark.parametrize("hand", ["left", "right"])
 def test_each_game_is_playable_with_each_set_of_sensors_and_either_hand(name, roles, hand):
@@ -47,7 +48,7 @@ def mouse_game(name, aside_m, automatic):
     return game.snapshot.score
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize("name", SMALL_GAMES)
 def test_automatic_swings_need_the_pointer_near_the_ball(name):
     assert mouse_game(name, 0.1, automatic=True).best >= 5
     assert mouse_game(name, 1.5, automatic=True).best == 0

@@ -1,0 +1,1 @@
+"""The body that the mouse and the computer play through."""
