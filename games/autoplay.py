@@ -15,9 +15,10 @@ from games.shots import Kind, Shot, small_court_shot
 SERVE_AFTER_S = 0.8
 SWING_AHEAD_S = 0.35
 TIRING = 0.02  # added to the hand's error with each hit of a match's rally
-HURRY = 0.004  # and for each unit of strain
+HURRY = 0.012  # and for each unit of strain
 LOOSE_STRAIN = 3.0  # a ball that is easier than this can be attacked
 SERVE_STEADINESS = 0.3  # of the errors, with a ball that the player has dropped
+OVERSTRAINED = 20.0  # more adds nothing
 RISKY: tuple[Kind, ...] = ("pinch", "kill")
 
 
@@ -32,10 +33,10 @@ class Skill(NamedTuple):
 
 SKILLS = {
     1: Skill(0.40, 3.2, 0.50, 0.50, 0.0, ("rally",)),
-    2: Skill(0.32, 3.6, 0.39, 0.40, 3.0, ("rally", "drive", "pass")),
-    3: Skill(0.25, 4.0, 0.30, 0.30, 7.0, ("drive", "pass", "ceiling", "rally")),
-    4: Skill(0.20, 4.5, 0.22, 0.20, 12.0, ("drive", "pass", "ceiling", "pinch")),
-    5: Skill(0.15, 5.0, 0.14, 0.10, 20.0, ("drive", "pass", "kill", "ceiling", "pinch")),
+    2: Skill(0.32, 3.6, 0.39, 0.40, 4.0, ("rally", "drive", "pass")),
+    3: Skill(0.25, 4.0, 0.30, 0.30, 9.0, ("drive", "pass", "ceiling", "rally")),
+    4: Skill(0.20, 4.5, 0.22, 0.20, 16.0, ("drive", "pass", "ceiling", "pinch")),
+    5: Skill(0.15, 5.0, 0.14, 0.10, 30.0, ("drive", "pass", "kill", "ceiling", "pinch")),
 }
 
 
@@ -100,7 +101,7 @@ class AutoPlayer:
             self.shot = self._planner.shot().shifted(
                 ZERO if self._planner.is_exact else (aim[0], 0.5 * aim[1], 0)
             )
-            hand_error += TIRING * arena.referee.score.rally + HURRY * min(meeting.strain, 20)
+            hand_error += TIRING * arena.referee.score.rally + HURRY * min(meeting.strain, OVERSTRAINED)
         else:
             self.shot = small_court_shot(arena, place, aim, self._chance)
         radius_m = arena.racquet_radius_m(self._seat)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.events import TICK_HZ
 from engine.spatial.vector import Vector, distance
 from games.arena import Arena
 from games.forecast import LATE, Forecast, Meeting
@@ -17,6 +18,7 @@ TICKS_PER_TRIAL = 3  # so that no frame has more than one, even beside a new for
 REFINED_FROM = 12  # for a player who stays put, trials from this one on improve the best so far
 WINNER = 1.5 * LATE  # the strain of a ball that cannot be met at all
 BAD = 1e6  # the regret of a shot that loses the rally
+IMPATIENCE = 1.5  # regret for each second that the other player is given
 CLEAR_M = 0.6  # a shot should pass both players by this much
 
 
@@ -79,8 +81,8 @@ class Planner:
         if isinstance(book, Drill):
             return self._at_target(book)
         spot = self._reach.spot
-        if spot and self._trials >= REFINED_FROM and self._best and self._best[2]:
-            _, shot, meeting = self._best
+        if spot and self._trials >= REFINED_FROM and self._best and (meeting := self._best[2]):
+            shot = self._best[1]
             across_m = (spot[0] - meeting.ball.pose.position[0]) * wall_share(
                 self._start, spot, arena.rules.low[2]
             )
@@ -112,7 +114,8 @@ class Planner:
         if self._feeds:
             return forecast.best.strain if forecast.best else BAD
         strain = min(forecast.best.strain, WINNER) if forecast.best else WINNER
-        return abs(strain - self._strain) + WINNER * self._is_dangerous(forecast)
+        wait_s = (forecast.best.tick - self._arena.world.tick) / TICK_HZ if forecast.best else 0.0
+        return abs(strain - self._strain) + IMPATIENCE * wait_s + WINNER * self._is_dangerous(forecast)
 
     def _is_dangerous(self, forecast: Forecast) -> bool:
         """Whether the ball would pass through the other player on its way out, or screen its own server."""

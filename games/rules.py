@@ -19,8 +19,8 @@ class Assistance(NamedTuple):
 
 
 DIFFICULTIES: dict[Difficulty, Assistance] = {
-    "easy": Assistance(0.6, 1.5, False),
-    "medium": Assistance(0.8, 1.25, False),
+    "easy": Assistance(0.7, 1.5, False),
+    "medium": Assistance(0.85, 1.25, False),
     "real": Assistance(1.0, 1.0, True),
 }
 

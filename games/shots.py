@@ -22,13 +22,13 @@ DRIFT_M = (0.3, 1.0)  # how far a shot may stray from its aim
 WALL_GRIP = 0.75  # a ball leaves the front wall at this share of the angle that a mirror would give
 # On a full court: the range of a shot's height above the tin, and of its speed over a firm drive's.
 RANGES: dict[Kind, tuple[tuple[float, float], tuple[float, float]]] = {
-    "rally": ((1.9, 3.3), (0.55, 0.85)),
-    "serve": ((1.9, 3.4), (0.6, 0.95)),
-    "drive": ((1.0, 2.0), (0.85, 1.2)),
-    "pass": ((1.0, 2.0), (0.85, 1.2)),
+    "rally": ((1.4, 3.2), (0.55, 0.85)),
+    "serve": ((1.6, 3.3), (0.6, 0.95)),
+    "drive": ((0.7, 1.8), (0.9, 1.4)),
+    "pass": ((0.7, 1.8), (0.9, 1.4)),
     "ceiling": ((3.0, 3.7), (0.55, 0.7)),  # a lob, where the ceiling is out
-    "pinch": ((0.6, 1.1), (0.9, 1.2)),
-    "kill": ((0.25, 0.6), (1.0, 1.3)),
+    "pinch": ((0.4, 0.9), (0.9, 1.2)),
+    "kill": ((0.15, 0.45), (0.9, 1.4)),
 }
 
 

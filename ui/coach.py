@@ -80,7 +80,8 @@ def _between_rallies(game: Game, action: str) -> str:
     if not game.awaits_serve:
         return "The opponent serves" if score.server else ""
     if score.winner:
-        return f"{'You win!' if score.winner == SEATS[PLAYER] else 'The opponent wins.'} {action} for a new match"
+        outcome = "You win!" if score.winner == SEATS[PLAYER] else "The opponent wins."
+        return f"{outcome} {action} for a new match"
     if score.balls is not None:
         return f"{score.points[0]} points. {action} to go again" if score.last else f"{action} to start"
     return f"{action} to serve"
