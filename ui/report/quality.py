@@ -116,8 +116,9 @@ class Frames(NamedTuple):
     @staticmethod
     def of(history: History) -> "Frames":
         refresh_hz, durations_s = history.facts.get("refresh_hz"), history.frames["duration_s"]
-        known = isinstance(refresh_hz, int | float) and refresh_hz > 0
-        return Frames(history.frames["time_s"], durations_s, 1 / refresh_hz if known else median(durations_s))
+        if isinstance(refresh_hz, int | float) and refresh_hz > 0:
+            return Frames(history.frames["time_s"], durations_s, 1 / refresh_hz)
+        return Frames(history.frames["time_s"], durations_s, median(durations_s))
 
     @property
     def late(self) -> int:

@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from app.log_options import LogFlags
+from app.options import PlayerName
+from app.tracker_options import Baud, Hemisphere
+from app.viewing import Viewing
+
+
+def study(
+    protocol: Annotated[
+        str, Argument(metavar="PROTOCOL", help="A protocol file, or the example: seeing-the-arm.")
+    ],
+    participant: Annotated[str, Option(metavar="ID", help="Who takes part. Given again, it resumes.")],
+    out: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="For all participants; by default named after the protocol."),
+    ] = None,
+    order: Annotated[
+        int | None, Option(metavar="N", help="Which counterbalanced order; by default the least used.")
+    ] = None,
+    tracker: Annotated[str, Option(metavar="T", help="As for play.")] = "mouse",
+    sensors: Annotated[
+        str | None, Option(metavar="ROLES", help="The roles that are worn, in station order.")
+    ] = None,
+    player: PlayerName = None,
+    autoplay: Annotated[
+        int | None, Option(min=1, max=5, metavar="LEVEL", help="A dry run, played by the computer.")
+    ] = None,
+    baud: Baud = None,
+    hemisphere: Hemisphere = "forward",
+    *,
+    viewing: Viewing,
+    log_options: LogFlags,
+) -> None:
+    """Take one participant through a study's trials, with a recording and a row for each."""
+    from app.source import Choice
+    from app.study.running import run_study
+    from tracking.roles import parse_roles
+
+    roles = None if sensors is None else parse_roles(sensors)
+    choice = Choice(tracker, roles, autoplay, 0, baud, hemisphere, log_options)
+    print(run_study(protocol, participant, order, out, choice, player, viewing).table)

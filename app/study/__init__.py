@@ -1,0 +1,1 @@
+"""Studies: blocks of trials under set conditions, with a recording and a row for each."""
