@@ -77,14 +77,14 @@ def cost(level, balls):
         return {name: 1000 * (clock() - began[name]) / FRAMES for name, clock in clocks.items()}
 
 
-def paced():
+def paced(display):
     import pygame
 
     from engine.display.window import Window
 
     draw = rally()
     shown_s = []
-    with Window(SIZE) as window:
+    with Window(SIZE, display=display) as window:
         for frame in range(-WARM_UP_FRAMES, PACED_FRAMES + 1):
             pygame.event.pump()
             draw(window, frame)
@@ -100,7 +100,8 @@ CASES = {
     "frame, multisampled": (lambda: cost(0, 1), {}),
     "frame, plain, 10,000 balls": (lambda: cost(1, 10_000), {}),
     "frame, with a driver that draws nothing": (lambda: cost(0, 1), {"GALLIUM_NOOP": "1"}),
-    "window": (paced, {}),
+    "window": (lambda: paced("desktop"), {}),
+    "window, side by side": (lambda: paced("side-by-side"), {}),
 }
 
 

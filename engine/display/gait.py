@@ -5,6 +5,7 @@ import math
 from engine.spatial.vector import Vector, ease
 
 STANCE_M = 0.17  # from under the waist to each foot
+CROUCHED_M, SPREAD = 0.85, 0.5  # the feet part by this much of how far the waist sinks below that height
 RESTLESS_M = 0.13  # a foot this far from its place takes a step
 STEP_S, QUICKEST_STEP_S = 0.28, 0.17  # standing, and at a run
 RUNNING_MPS = 3.5
@@ -23,7 +24,8 @@ class Gait:
     def feet(self, waist: Vector, heading_rad: float, time_s: float) -> list[Vector]:
         """The left and the right sole. Call it for each frame."""
         centre = complex(waist[0], waist[2])
-        aside = STANCE_M * complex(math.cos(heading_rad), -math.sin(heading_rad))
+        stance_m = STANCE_M + SPREAD * max(CROUCHED_M - waist[1], 0.0)
+        aside = stance_m * complex(math.cos(heading_rad), -math.sin(heading_rad))
         places = [centre - aside, centre + aside]
         elapsed_s, moved = time_s - self._time_s, centre - self._waist
         self._time_s, self._waist = time_s, centre

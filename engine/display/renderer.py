@@ -64,6 +64,7 @@ class Renderer:
                 stage.delete()
             stage = self._stage = Stage(snapshot, self._racquet)
             self._batches, self._board_panel = stage.batches, stage.scoreboard
+            self._skeletons = []
             self._traces = Traces(snapshot, stage.followed_balls)
         stage.things = snapshot.things
         self._room.fill(stage.move(snapshot.poses))

@@ -14,15 +14,18 @@ BONE_WIDTH = 12
 WAIST_M = 0.42  # below the chest's origin
 HIP_M = (0.085, 0.10)  # beside and below the waist
 ANKLE_M = 0.10  # above the sole
-LEGS_M = 0.98  # from the floor to the waist, on straight legs. They are left out below half of this
+LEGS_M = 0.98  # from the floor to the waist, on straight legs
+CROUCH_S = 2.0  # a waist below half of that for longer is no crouch: the floor is waist high, and has no legs
 LIMBS_M = {  # as modelled; each stretches to reach the next joint
     Segment.UPPER_ARM: 0.29,
     Segment.FOREARM: 0.26,
     Segment.OFF_UPPER_ARM: 0.29,
     Segment.OFF_FOREARM: 0.26,
 }
+UPRIGHT = 0.8  # of LEGS_M
 BENT = 1.04  # legs are this much longer than they need be to stand, so that the knees give a little
 INSIDE_HEAD_M = 0.7  # an eye this near the head's joint is the player's own, even if it lags in a run
+UNSEEN = (Segment.CHEST, Segment.HEAD, *range(len(Segment), BONES))  # by that eye
 IN_THE_WAY_M = (0.45, 1.0)  # from the line of sight: where a body is faintest, and where it is solid again
 FAINTEST = 0.3
 
@@ -30,12 +33,14 @@ FAINTEST = 0.3
 class Skeleton:
     def __init__(self) -> None:
         self._gait = Gait()
+        self._stood_s = -math.inf
         self.shadows: list[Instance] = []  # for shadow.glsl
 
     def follow(self, body: Body, time_s: float) -> None:
         poses, evidence = body.poses.tolist(), body.evidence
         mirror = -1.0 if body.left_handed else 1.0
         self.left_handed, self.chest, self._head = body.left_handed, poses[0][:3], poses[1][:3]
+        self._head_measured = evidence[Segment.HEAD] == Evidence.MEASURED
         # For each bone: position and 1 if it is drawn, rotation, and stretch along each axis and a spare.
         self._bones: list[float] = []
         self.shadows = []
@@ -50,16 +55,18 @@ class Skeleton:
         if evidence[Segment.CHEST] != Evidence.GUESSED:
             ends = (-0.07, -0.3, 0.0, 0.15, 0.07, -0.3, 0.0, 2 * SOLID_BLUR)
             self.shadows.append((*poses[Segment.CHEST], *ends, 0.0, 0.0, 0.0, 0.5))
-            if self.chest[1] > LEGS_M / 2:
-                self._stand(poses[Segment.CHEST][3:], mirror, time_s)
+            self._stand(poses[Segment.CHEST][3:], mirror, time_s)
         self._bones += (0.0,) * (BONES * BONE_WIDTH - len(self._bones))
 
     def bones(self, eye: Vector) -> list[float]:
-        """For solid.glsl. A player sees only the arms of their own body."""
+        """For solid.glsl. A player sees only the arms of their own body.
+
+        An eye that no sensor moves does not turn with the shoulders, which would swing into its way.
+        """
         if math.dist(self._head, eye) > INSIDE_HEAD_M:
             return self._bones
         bones = self._bones.copy()
-        for hidden in (Segment.CHEST, Segment.HEAD, *range(len(Segment), BONES)):
+        for hidden in UNSEEN if self._head_measured else (*UNSEEN, Segment.UPPER_ARM, Segment.OFF_UPPER_ARM):
             bones[hidden * BONE_WIDTH + 3] = 0.0
         return bones
 
@@ -74,7 +81,9 @@ class Skeleton:
     def _stand(self, chest_rotation: list[float], mirror: float, time_s: float) -> None:
         qx, qy, qz, qw = chest_rotation
         waist = x, y, z = add(self.chest, rotate((qx, qy, qz, qw), (0.0, -WAIST_M, 0.0)))
-        if y < LEGS_M / 2:
+        if y > UPRIGHT * LEGS_M:
+            self._stood_s = time_s
+        if y < LEGS_M / 2 and not 0 <= time_s - self._stood_s < CROUCH_S:
             return
         heading_rad = heading((qx, qy, qz, qw))
         facing, cos, sin = from_heading(heading_rad), math.cos(heading_rad), math.sin(heading_rad)

@@ -146,8 +146,7 @@ class Stage:
         panes = min(round(2 * x / PANE_M), MOST_PANES)
         for u in np.linspace(-x, x, panes + 1)[1:-1]:
             self._add("line", row, (u, -z, u, z), (x, z, 0.006, -0.22), JOINT)
-            for v in np.linspace(-z, z, 4):
-                v = np.clip(v, 0.08 - z, z - 0.08)
+            for v in (0.04 - z, z - 0.04):  # any between would be taken for a ball's marks
                 self._add("line", row, (u - 0.05, v, u + 0.05, v), (x, z, 0.018, -0.55), STEEL)
 
     def _add_disc(self, row: int, disc: Thing) -> None:

@@ -25,7 +25,7 @@ layout(std140) uniform Skeleton {
 // Thigh and shin are equally long, and the knee points forward. A leg too short for its ankle stretches.
 void bend(inout vec3 point, inout vec3 facing, vec3 ankle) {
     float reach_m = 0.5 * length(ankle), thigh_m = HIP_M - KNEE_M;
-    vec3 forward = normalize(cross(vec3(1.0, 0.0, 0.0), ankle));
+    vec3 forward = normalize(cross(ankle, cross(vec3(0.6 * ankle.x, 0.5, -1.0), ankle)));
     vec3 knee = 0.5 * ankle + forward * sqrt(max(thigh_m * thigh_m - reach_m * reach_m, 0.0));
     float level = (point.y - KNEE_M) / thigh_m;  // -1 at the ankle, 1 at the hip
     vec3 middle = level > 0.0 ? knee * (1.0 - level) : mix(knee, ankle, min(-level, 1.0));

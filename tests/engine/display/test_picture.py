@@ -159,6 +159,13 @@ def test_legs_reach_the_floor_and_a_waist_high_floor_has_none(draw):
         assert drawn[:, 1].max() == pytest.approx(SIZE[1] / 2, abs=4)
 
 
+def test_a_deep_crouch_keeps_its_legs(draw):
+    upright, low = (player((0.0, chest_m, -1.0))[0] for chest_m in (1.4, 0.75))
+    crouching = draw(snapshot([], [upright]), snapshot([], [low], time_s=0.5))
+    legs = changed(draw(snapshot([], [low])), crouching)
+    assert legs[:, 1].max() == pytest.approx(place(VIEW, (0.0, 0.0, -0.95))[1], abs=4)
+
+
 def test_a_left_handed_body_is_the_mirror_image(draw):
     right, _ = player(chest=(0.0, 0.2, -2.0))
     left = msgspec.structs.replace(right, poses=right.poses * (-1, 1, 1, 1, -1, -1, 1), left_handed=True)
