@@ -10,9 +10,7 @@ from engine.spatial.vector import distance, length
 GAP_S = 0.1  # a sensor silent for longer is lost, and what it did meanwhile is unknown
 GLITCH_MPS = 60.0  # no arm is this fast
 GLITCH_RADPS = 120.0  # twice the fastest twist of a forearm
-SHORTEST_STEP_S = (
-    1 / 240
-)  # no tracker is faster: closer time stamps are those of a burst, not of the movement
+SHORTEST_STEP_S = 1 / 240  # no tracker is faster: closer time stamps are a burst's, not the movement's
 CARRY_ON_S = 0.05  # how far a sensor's last movement is carried on past its newest sample
 SAME_INSTANT_S = 1e-6
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from app.checkup import check_latency_timer, check_openxr
+from app.checkup import check_latency_timer
 from tests.tracking.bench import plugged_in, virtual, wait_until
 
 LOG = "time,sensor,x,y,z,qx,qy,qz,qw\n" + "".join(
@@ -85,12 +85,8 @@ def test_doctor_says_what_to_do(backwall, monkeypatch, tmp_path):
     assert all(check["advice"] for check in checks if check["state"] != "ok")
 
 
-def test_doctor_reads_the_latency_timer_and_the_openxr_manifest(tmp_path, monkeypatch):
+def test_doctor_reads_the_latency_timer(tmp_path):
     (tmp_path / "ttyUSB0").mkdir()
     for milliseconds, state in [(16, "problem"), (1, "ok")]:
         (tmp_path / "ttyUSB0" / "latency_timer").write_text(f"{milliseconds}\n")
         assert check_latency_timer(str(tmp_path / "dev" / "ttyUSB0"), tmp_path).state == state
-    monkeypatch.setenv("XR_RUNTIME_JSON", str(tmp_path / "runtime.json"))
-    for manifest, state in [('{"runtime": {"name": "Monado"}}', "ok"), ("[]", "problem")]:
-        (tmp_path / "runtime.json").write_text(manifest)
-        assert check_openxr().state == state

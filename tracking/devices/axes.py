@@ -1,9 +1,13 @@
 """From a transmitter's frame (+X forward, +Y right, +Z down, and blind to sign) to the room's axes."""
 
+import math
+from typing import NamedTuple
+
 from engine.errors import UserError
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import normalised
-from engine.spatial.vector import Vector, dot, lerp, scale
+from engine.spatial.vector import ZERO, Vector, distance, dot, lerp, scale
+from tracking.align import GAP_S
 
 HEMISPHERES: dict[str, Vector] = {  # in room axes, for a transmitter that faces the front wall
     "forward": (0.0, 0.0, -1.0),
@@ -13,7 +17,7 @@ HEMISPHERES: dict[str, Vector] = {  # in room axes, for a transmitter that faces
     "upper": (0.0, 1.0, 0.0),
     "lower": (0.0, -1.0, 0.0),
 }
-GAP_S = 0.1  # across a longer gap, a sensor's velocity says nothing about where it is
+STEADY = 0.8  # of a step, by which it may miss the forecast: an even pace gives 0.5, and a glitch 1
 
 
 def to_room(pose: Pose) -> Pose:
@@ -26,6 +30,15 @@ def to_tracker(pose: Pose) -> Pose:
     return Pose((-z, x, -y), (-qz, qx, -qy, qw))
 
 
+class _Trail(NamedTuple):
+    time_s: float
+    position: Vector
+    ahead: Vector = ZERO  # only half a step on, as it may stop
+    steady: bool = (
+        False  # its last step went as foreseen. Carrying one wild sample on could mirror it for good
+    )
+
+
 class Hemispheres:
     """The field is the same at p and -p. Starts each sensor on the declared side, then follows it."""
 
@@ -34,17 +47,18 @@ class Hemispheres:
             raise UserError(f'there is no hemisphere "{declared}"; choose from {", ".join(HEMISPHERES)}')
         self._declared = HEMISPHERES[declared.lower()]
         self._sign = 1.0
-        self._last: dict[int, tuple[float, Vector, Vector]] = {}  # its time and position, and the one before
+        self._trails: dict[int, _Trail] = {}
 
     def resolve(self, station: int, time_s: float, pose: Pose) -> Pose:
-        if station in self._last:
-            last_s, last, before = self._last[station]
-            moving = time_s - last_s < GAP_S
-            expected = lerp(before, last, 1.5) if moving else last  # only half a step on, as it may stop
-        else:
-            moving, last, expected = False, self._declared, self._declared
+        last_s, last, ahead, steady = self._trails.get(station) or _Trail(-math.inf, self._declared)
+        unbroken = time_s - last_s < GAP_S
+        expected = ahead if unbroken and steady else last
         position = pose.position if dot(pose.position, expected) >= 0.0 else scale(pose.position, -1.0)
-        self._last[station] = (time_s, position, last if moving else position)
+        if unbroken:
+            steady = distance(position, ahead) < STEADY * distance(position, last)
+            self._trails[station] = _Trail(time_s, position, lerp(last, position, 1.5), steady)
+        else:
+            self._trails[station] = _Trail(time_s, position, position)
         return Pose(scale(position, self._sign), pose.rotation)
 
     def flip(self) -> None:

@@ -1,37 +1,19 @@
 """Raw serial captures: what a terminal program saved, typed commands and replies included."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
 
 from engine.errors import UserError
 from engine.events import Sample
 from engine.spatial.pose import Pose
 from tracking.devices import fastrak, flock, isotrak, liberty
 from tracking.devices.axes import Hemispheres, to_room
+from tracking.devices.capture_formats import polhemus_formats
 from tracking.devices.catalogue import device_name
+from tracking.devices.polhemus import Records
 from tracking.devices.reading import Fault, Reading
-from tracking.devices.stream import Decoder
 
-TRIAL_BYTES = 1 << 16  # a capture's format is the one that finds most records in this much of its middle
-_FASTRAK_TEXT = (lambda: fastrak.text_decoder(False), lambda: fastrak.text_decoder(True))
-_LIBERTY = (
-    lambda: liberty.text_decoder(False),
-    lambda: liberty.text_decoder(True),
-    lambda: liberty.binary_decoder(False),
-    liberty.binary_decoder,
-)
-POLHEMUS_FORMATS: dict[str, Sequence[Callable[[], Decoder]]] = {
-    "fastrak": (*_FASTRAK_TEXT, lambda: fastrak.binary_decoder(False), fastrak.binary_decoder),
-    "isotrak": (
-        *_FASTRAK_TEXT,
-        isotrak.text_decoder,
-        lambda: isotrak.binary_decoder(False),
-        isotrak.binary_decoder,
-    ),
-    "liberty": _LIBERTY,
-    "patriot": _LIBERTY,
-}
+TRIAL_BYTES = 1 << 16  # a capture's binary format is the one that finds most in this much of its middle
 RATES_HZ = {
     "fastrak": fastrak.RATE_HZ,
     "isotrak": isotrak.RATE_HZ,
@@ -40,13 +22,17 @@ RATES_HZ = {
     "flock": flock.DEFAULT_HZ,
 }
 MEASURED_IN_TURN = ("fastrak", "isotrak")
+BIRD_ADDRESSES = range(1, 15)  # so that a button's byte is never taken for one
+TYPED_TO_A_BIRD = flock.POINT + flock.STREAM + flock.STOP
 
 
-def read_capture(device: str, content: bytes) -> list[Sample]:
-    """Room axes, the forward hemisphere at the start, and times from zero at the power-on rate."""
+def read_capture(device: str, content: bytes, rate_hz: float | None = None) -> list[Sample]:
+    """Room axes, the forward hemisphere at the start, and times from zero. `rate_hz` is for each sensor."""
     device = device_name(device)
-    readings = _bird_readings(content) if device == "flock" else _polhemus_readings(device, content)
+    readings = _bird_readings(content) if device == "flock" else list(_polhemus_readings(device, content))
     stations = sorted({reading.station for reading in readings})
+    in_turn = device in MEASURED_IN_TURN
+    steps_hz = rate_hz * (len(stations) if in_turn else 1) if rate_hz else RATES_HZ[device]
     hemispheres = Hemispheres()
     samples = []
     cycle, previous = 0, 0
@@ -54,10 +40,10 @@ def read_capture(device: str, content: bytes) -> list[Sample]:
         cycle += station <= previous
         previous = station
         step = cycle
-        if device in MEASURED_IN_TURN:
+        if in_turn:
             step = cycle * len(stations) + stations.index(station) - stations.index(readings[0].station)
         if fault <= Fault.SELF_TEST:
-            time_s = step / RATES_HZ[device]
+            time_s = step / steps_hz
             pose = hemispheres.resolve(station, time_s, to_room(Pose(position, rotation)))
             samples.append(Sample(time_s, str(station), pose, time_s, int(buttons)))
     if not samples:
@@ -68,32 +54,45 @@ def read_capture(device: str, content: bytes) -> list[Sample]:
     return samples
 
 
-def _polhemus_readings(device: str, content: bytes) -> list[Reading]:
-    as_text = b"".join(line.rstrip() + b"\r\n" for line in content.splitlines())  # as the device ends lines
-    trials = [(decoder, form) for decoder in POLHEMUS_FORMATS[device] for form in (content, as_text)]
-    decoder, best = max(trials, key=lambda trial: len(trial[0]().feed(_middle(trial[1]))))
-    return decoder().feed(best)
-
-
 def _middle(content: bytes) -> bytes:
     start = max(len(content) - TRIAL_BYTES, 0) // 2
     return content[start : start + TRIAL_BYTES]
 
 
+def _polhemus_readings(device: str, content: bytes) -> Iterator[Reading]:
+    """Whoever typed may have changed the format on the way. Text says what it is, so all of it is read."""
+    texts, binaries = polhemus_formats(device)
+    trial = _middle(content)
+    binary = max(binaries, key=lambda records: sum(1 for _ in records.find_all(trial)))
+    end = 0
+    for match, reading in binary.find_all(content):
+        yield from _text_readings(texts, content[end : match.start()])
+        yield reading
+        end = match.end()
+    yield from _text_readings(texts, content[end:])
+
+
+def _text_readings(formats: list[Records], content: bytes) -> Iterator[Reading]:
+    for line in content.splitlines():
+        as_sent = line.rstrip() + b"\r\n"  # terminal programs change line ends
+        yield from (reading for records in formats for _, reading in records.find_all(as_sent))
+
+
 def _bird_readings(content: bytes) -> list[Reading]:
-    """Angles or a quaternion, then perhaps an address. The commonest length of a record says which."""
+    """A position with angles, a quaternion or a matrix, then perhaps an address."""
+    trial = _middle(content)
+    forms = [(words, addressed) for words in (6, 7, 12) for addressed in (False, True)]
+    return _read_birds(content, *max(forms, key=lambda form: len(_read_birds(trial, *form))))
+
+
+def _read_birds(content: bytes, words: int, addressed: bool) -> list[Reading]:
+    size = 2 * words + addressed
     runs = flock.RUN_OF_BYTES.findall(content)
-    size = next(iter(Counter(map(len, runs)).most_common(1)), (0,))[0]
-    if size not in (12, 13, 14, 15):
+    records = [run[:size] for run in runs if len(run) >= size and not run[size:].strip(TYPED_TO_A_BIRD)]
+    counts = Counter(record[-1] for record in records if addressed and record[-1] in BIRD_ADDRESSES)
+    addresses = sorted(address for address in counts if 2 * counts[address] >= max(counts.values()))
+    if addressed and not addresses:
         return []
-    addresses: list[int] = []
-    if size % 2:
-        counts = Counter(run[-1] for run in runs if len(run) == size)
-        addresses = sorted(address for address in counts if 2 * counts[address] >= max(counts.values()))
-        if addresses[0] == 0:  # a button's byte: a driver had changed the settings, so perhaps the scale
-            return []
-    content = re.sub(
-        rb"(?<=[\x80-\xff][\x00-\x7f]{%d})[?@B]+(?![\x00-\x7f])" % (size - 1), b"", content
-    )  # typed
-    decoder = flock.BirdRecords(flock.STANDARD_SCALE_M, addresses, quaternion=size >= 14, button=False)
-    return decoder.feed(content + b"\x80")
+    extended = addressed and addresses[-1] > len(addresses)  # an ERC takes an address, and sends nothing
+    scale_m = flock.EXTENDED_SCALE_M if extended else flock.STANDARD_SCALE_M
+    return flock.BirdRecords(scale_m, addresses, words, button=False).feed(b"".join(records) + b"\x80")

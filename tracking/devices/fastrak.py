@@ -10,6 +10,7 @@ from tracking.devices.stream import Device, NoAnswer, Stream, fitted, some_stati
 RATE_HZ = 120
 LATENCY_S = 0.004
 FASTEST_BAUD = 115200
+SHORT_FULL_SCALE_M = 3.0  # of the 16BIT items
 
 STATUS = re.compile(rb"2.S([0-9A-Fa-f]{3}).{47}\r\n", re.DOTALL)
 BINARY_FLAG, CENTIMETRE_FLAG = 1, 2
@@ -24,7 +25,7 @@ HEADER = rb"0([1-4])([ *@A-Za-z])"
 STYLUS_DOWN = b"@"  # in an Isotrak's header
 
 
-def binary_decoder(stylus: bool = True) -> Records:
+def binary_decoder() -> Records:
     """Items 2,11,16,1: position, quaternion, stylus, CR LF."""
 
     def read(match: re.Match[bytes], lost: int) -> Reading | None:
@@ -32,7 +33,7 @@ def binary_decoder(stylus: bool = True) -> Records:
         fault = FAULTS.get(error[0], 0)
         return to_reading(station[0] & 7, FLOATS.unpack(floats), INCH_M, button == b" 1", fault, lost)
 
-    return Records(HEADER + rb"(.{28})(%s)\r\n" % (b" [01]" if stylus else b""), 33 + 2 * stylus, read)
+    return Records(HEADER + rb"(.{28})( [01])\r\n", 35, read)
 
 
 def text_decoder(quaternion: bool, unit_m: float = INCH_M, between: bytes = b"") -> Records:

@@ -1,10 +1,13 @@
 """Ascension Flock of Birds and miniBIRD: stand-alone, or a flock in group mode, with or without an ERC."""
 
+import math
 import re
 import struct
 import time
 from collections.abc import Sequence
 
+from engine.errors import UserError
+from engine.spatial.rotation import from_axes
 from tracking.devices.line import Line
 from tracking.devices.reading import INCH_M, Fault, Reading, from_angles, new_reading
 from tracking.devices.stream import Device, NoAnswer, Stream, fits, some_stations
@@ -18,7 +21,7 @@ AUTO_CONFIG_TRIES = 5  # at asking whether it is done, which can take two second
 
 POINT, STREAM, STOP, RUN, RESUME = b"\x42", b"\x40", b"\x3f", b"\x46", b"\x11"
 EXAMINE, CHANGE = 0x4F, 0x50
-STATUS, SCALE, RATE, MODEL, ADDRESS, GROUP_MODE, UNITS, AUTO_CONFIG = 0, 3, 7, 15, 21, 35, 36, 50
+STATUS, SCALE, RATE, ERROR, MODEL, ADDRESS, GROUP_MODE, UNITS, AUTO_CONFIG = 0, 3, 7, 10, 15, 21, 35, 36, 50
 PRESENT, HAS_SENSOR, EXTENDED_RANGE = 0x80, 0x20, 0x10
 REPORT_EVERY = {1: b"\x51", 2: b"\x52", 8: b"\x53", 32: b"\x54"}
 SETTINGS = (
@@ -32,6 +35,14 @@ SETTINGS = (
     b"\x50\x08\x00",  # no data-ready character
     b"\x50\x0e\x00",  # no freezing of the output on a fast move
 )
+ERRORS = {  # by code. The others follow a command that some model does not know, and stop nothing
+    **dict.fromkeys((1, 2, 3, *range(20, 28), 34), "a unit has failed its self-test; restart it"),
+    **dict.fromkeys((4, 29, 30), "its transmitter is missing; plug that in, then restart it"),
+    5: "a sensor is missing; plug it in, then restart it",
+    **dict.fromkeys((8, 13, 15, 19, 33), "a Bird does not answer; check its power, address and bus cable"),
+    32: "a sensor is saturated; move it away from the transmitter",
+    35: "it has overheated; let it cool",
+}
 
 BUTTONS = {0x00: 0, 0x10: 1, 0x30: 2, 0x70: 4}
 FULL_SCALE = 32768
@@ -39,7 +50,7 @@ CLIPPED = FULL_SCALE - 4
 UNIT_TOLERANCE = 0.004  # of a quaternion's squared length: the only check that a lone Bird's record has
 WARY_RECORDS = 300  # after damage, this many records are each held until the next one starts
 RUN_OF_BYTES = re.compile(rb"[\x80-\xff][\x00-\x7f]*")
-_LOW_BYTES = int.from_bytes(b"\x7f\x00" * 7, "little")
+_LOW_BYTES = int.from_bytes(b"\x7f\x00" * 12, "little")
 _HIGH_BYTES = _LOW_BYTES << 8
 
 
@@ -51,9 +62,10 @@ class BirdRecords:
     """
 
     def __init__(
-        self, scale_m: float, addresses: Sequence[int] = (), quaternion: bool = True, button: bool = True
+        self, scale_m: float, addresses: Sequence[int] = (), words: int = 7, button: bool = True
     ) -> None:
-        self._words = struct.Struct("<7h" if quaternion else "<6h")
+        """A position with angles has 6 words, with a quaternion 7, and with a matrix 12."""
+        self._words = struct.Struct(f"<{words}h")
         self.size = self._words.size + button + bool(addresses)
         self._step_m = scale_m / FULL_SCALE
         self._stations = {address: station for station, address in enumerate(addresses, 1)}
@@ -114,6 +126,11 @@ class BirdRecords:
             fault = Fault.OUT_OF_RANGE
         if len(turn) == 3:
             rotation = from_angles(*(180 * count / FULL_SCALE for count in turn))
+        elif len(turn) == 9:
+            matrix = [count / FULL_SCALE for count in turn]
+            if not 0.99 < math.hypot(*matrix) / math.sqrt(3) < 1.01:
+                return None
+            rotation = from_axes((matrix[0], matrix[3], matrix[6]), (matrix[1], matrix[4], matrix[7]))
         else:
             qw, qx, qy, qz = turn  # of the inverse rotation
             rotation = (-qx / FULL_SCALE, -qy / FULL_SCALE, -qz / FULL_SCALE, qw / FULL_SCALE)
@@ -145,7 +162,12 @@ def set_up(line: Line) -> Stream:
     super_expanded = len(units) > 30
     present = {address: flags for address, flags in enumerate(units, 1) if flags & PRESENT}
     addresses: tuple[int, ...] = ()
-    if not present or _examine(line, ADDRESS, 1) == b"\x00":
+    own_address = _examine(line, ADDRESS, 1)
+    if len(own_address) == 1 and own_address[0] > 1:
+        raise UserError(
+            f"{line.path} leads to Bird {own_address[0]} of a flock; use the port of Bird 1, the master"
+        )
+    if not present or own_address == b"\x00":
         prefixes, extended = [b""], False
         line.send(RUN, pause_s=COMMAND_GAP_S)
     else:
@@ -170,7 +192,9 @@ def set_up(line: Line) -> Stream:
     every = next((n for n in REPORT_EVERY if fits(line, decoder.size * len(prefixes), n * period_s)), 32)
     line.send(REPORT_EVERY[every], pause_s=COMMAND_GAP_S)
     stations = tuple(range(1, len(prefixes) + 1))
-    return Stream("Flock of Birds", decoder, stations, every * period_s, False, LATENCY_S, STREAM, STOP)
+    stream = Stream("Flock of Birds", decoder, stations, every * period_s, False, LATENCY_S, STREAM, STOP)
+    code = int.from_bytes(_examine(line, ERROR, 1))
+    return stream._replace(complaint=f"it reports error {code}: {ERRORS[code]}") if code in ERRORS else stream
 
 
 def reset(line: Line) -> None:

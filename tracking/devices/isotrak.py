@@ -36,7 +36,7 @@ def binary_decoder(line_end: bool = True) -> Records:
         values = [count / FULL_SCALE for count in counts]
         return to_reading(header[1] & 7, values, FULL_SCALE_M, header[2:] == fastrak.STYLUS_DOWN, fault, lost)
 
-    ending = rb"\r\n[\x00-\x07](?=[\xb0]|[12][ *@])" if line_end else rb"[\x00-\x07](?![\x00-\x7f])"
+    ending = rb"\r\n[\x00-\x07](?=[\xb0]|[12][ *@])" if line_end else rb"[\x00-\x07](?![\x00-\x07])"
     return Records(rb"\xb0[12][\x00-\x7f]{17}" + ending, 20 + 2 * line_end, read)
 
 

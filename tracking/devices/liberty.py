@@ -12,6 +12,7 @@ LIBERTY_HZ, PATRIOT_HZ = 240, 60
 LIBERTY_LATENCY_S, PATRIOT_LATENCY_S = 0.0035, 0.0175
 COMMAND_GAP_S = 0.05
 WHO_ARE_YOU = b"\x16\r"
+HEADER = rb"(?:LY|PA)([\x01-\x10])[CPcp](.)."  # of a binary frame, as far as its length
 
 FAULTS = {0: Fault.NONE, ord(" "): Fault.NONE, ord("I"): Fault.SELF_TEST, ord("u"): Fault.OUT_OF_RANGE}
 SETTINGS = (
@@ -21,22 +22,23 @@ SETTINGS = (
     b"H*,1,0,0\r",
     b"X0,1,0,0\r",  # no filters
     b"Y0,1,0,0\r",
-    b"L1,0\r",  # the stylus must not pause the stream
     b"O*,2,7,10,1\r",
     b"F1\r",
 )
 
 
-def binary_decoder(stylus: bool = True) -> Records:
-    """Items 2,7,10,1: position, quaternion, stylus, CR LF. Without the stylus, just 2,7."""
+def fault_of(error: bytes) -> Fault:
+    return FAULTS.get(error[0], Fault.NO_SIGNAL)
+
+
+def binary_decoder() -> Records:
+    """Items 2,7,10,1: position, quaternion, stylus, CR LF."""
 
     def read(match: re.Match[bytes], lost: int) -> Reading | None:
         station, error, floats, button = match.groups()
-        fault = FAULTS.get(error[0], Fault.NO_SIGNAL)
-        return to_reading(station[0], FLOATS.unpack(floats), INCH_M, button == b"\x01", fault, lost)
+        return to_reading(station[0], FLOATS.unpack(floats), INCH_M, button == b"\x01", fault_of(error), lost)
 
-    body = rb"\x22\x00(.{28})(.)...\r\n" if stylus else rb"\x1c\x00(.{28})()(?=[LP]|\Z)"
-    return Records(rb"(?:LY|PA)([\x01-\x10])[CPcp](.)." + body, 42 if stylus else 36, read)
+    return Records(HEADER + rb"\x22\x00(.{28})(.)...\r\n", 42, read)
 
 
 def text_decoder(quaternion: bool) -> Records:
@@ -45,7 +47,7 @@ def text_decoder(quaternion: bool) -> Records:
     def read(match: re.Match[bytes], lost: int) -> Reading | None:
         station, error, *numbers = match.groups()
         values = numbers_in(numbers)
-        return to_reading(int(station), values, INCH_M, 0, FAULTS.get(error[0], Fault.NO_SIGNAL), lost)
+        return to_reading(int(station), values, INCH_M, 0, fault_of(error), lost)
 
     fields = [number(8, 3)] * 3 + ([number(8, 5)] * 4 if quaternion else [number(8, 3)] * 3)
     pattern = rb"(0[1-9]|1[0-6])[CP]?(.) " + b" ".join(fields) + rb" ?\r\n"
@@ -68,6 +70,9 @@ def set_up(line: Line, model: str) -> Stream:
     line.send(*SETTINGS, pause_s=COMMAND_GAP_S)
     line.drain()
     stations = polled_stations(line, binary_decoder())
+    for station in stations:
+        line.send(b"L%d,0\r" % station, pause_s=COMMAND_GAP_S)  # a stylus must not pause the stream
+    line.drain()
     if model == "Patriot":
         rate_hz, latency_s = PATRIOT_HZ, PATRIOT_LATENCY_S
     else:

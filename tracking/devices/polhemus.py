@@ -3,7 +3,7 @@
 import math
 import re
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from tracking.devices.line import Line
 from tracking.devices.reading import Fault, Reading, from_angles, new_reading
@@ -45,6 +45,15 @@ class Records:
         self._skipped += unfinished - used
         self._rest = data[unfinished:]
         return readings
+
+    def find_all(self, content: bytes) -> Iterator[tuple[re.Match[bytes], Reading]]:
+        """For bytes that are all there already. Says where each record is, and leaves the stream alone."""
+        at = 0
+        while match := self._search(content, at):
+            reading = self._read(match, 0)
+            at = match.end() if reading else match.start() + 1
+            if reading:
+                yield match, reading
 
     def forget(self) -> None:
         self._rest = b""

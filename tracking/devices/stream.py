@@ -31,6 +31,7 @@ class Stream(NamedTuple):
     begin: bytes
     end: bytes
     polled: bool = False  # `begin` brings only one cycle, so is sent again for each
+    complaint: str = ""  # the device's own reason, should no poses come
 
 
 class Device(NamedTuple):

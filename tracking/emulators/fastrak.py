@@ -11,7 +11,6 @@ from tracking.emulators.device import counts, scalar_first, seven_bit_words
 from tracking.emulators.polhemus import BadCommand, VirtualPolhemus, numbers
 
 ERROR_CODES = {"missing": -1, "not a number": -2, "station": -3, "range": -3, "too long": -5, "unknown": -99}
-SHORT_FULL_SCALE_M = 3.0  # of the 16BIT items
 SHORT_ITEMS = {18: 2, 19: 4, 20: 11}  # to the plain items that hold the same values
 EXTENDED = 50  # added to an item for more digits
 BAUDS = (1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200)
@@ -123,7 +122,8 @@ class VirtualFastrak(VirtualPolhemus):
         synchronised = False
         for item in self.stations[station].items:
             if item in SHORT_ITEMS:
-                words = bytearray(seven_bit_words(_fractions(SHORT_ITEMS[item], pose, SHORT_FULL_SCALE_M)))
+                fractions = _fractions(SHORT_ITEMS[item], pose, fastrak.SHORT_FULL_SCALE_M)
+                words = bytearray(seven_bit_words(fractions))
                 words[0] |= 0 if synchronised else 0x80
                 record, synchronised = record + words, True
             elif item == 16:

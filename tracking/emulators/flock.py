@@ -24,8 +24,8 @@ HEMISPHERES: dict[int, Vector] = {0x00: (1.0, 0.0, 0.0), 0x06: (0.0, 1.0, 0.0), 
 REPORT_EVERY = {command[0]: every for every, command in flock.REPORT_EVERY.items()}
 WITHOUT_EFFECT = (0x4A, 0x48, 0x71, 0x72, 0x30, 0x41, 0x2F)  # alignment, frame, transmitter, sync, bus reset
 CRYSTAL_MHZ = 40
-RATE_COUNT, ERROR_CODE, EXPANDED_ERROR, HEMISPHERE = 6, 10, 16, 22
-BAD_COMMAND, NOT_INITIALISED = 6, 9
+RATE_COUNT, EXPANDED_ERROR, HEMISPHERE = 6, 16, 22
+NO_SENSOR, BAD_COMMAND, NOT_INITIALISED = 5, 6, 9
 POWER_ON_VALUES = {
     1: b"\x03\x43",  # firmware
     2: bytes([CRYSTAL_MHZ, 0]),
@@ -68,9 +68,8 @@ class VirtualFlock(VirtualTracker):
         super().power_on()
         self._birds = {address: Bird() for address in range(1, self._units + 1)}
         self._heard = b""
-        self._addressed = self._talker = (
-            1  # who takes the next command, and who sends records outside a group
-        )
+        self._addressed = 1  # who takes the next command
+        self._talker = 1  # who sends records outside a group
         self._running = self._alone
         self._asleep_s: float | None = None
         self._group = False
@@ -163,9 +162,10 @@ class VirtualFlock(VirtualTracker):
 
     def _examine(self, address: int, parameter: int) -> bytes:
         bird = self._birds[address]
-        if parameter in (ERROR_CODE, EXPANDED_ERROR):
-            error, self._error = self._error, 0
-            return bytes([error] if parameter == ERROR_CODE else [error, 0])
+        if parameter in (flock.ERROR, EXPANDED_ERROR):
+            unplugged = len(self.scene.plugged_in(self.now_s)) < len(self.scene.stations)
+            error, self._error = NO_SENSOR if unplugged else self._error, 0
+            return bytes([error] if parameter == flock.ERROR else [error, 0])
         status = (address == 1) << 15 | self._running * 0x5000 | bool(self._error) << 13 | self.paused << 6
         status |= (self._asleep_s is not None) << 5 | FORMATS[bird.format][0] << 1 | self.streaming
         on_bus = [] if self._alone else [self._unit_flags(unit) for unit in self._birds]

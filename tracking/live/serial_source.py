@@ -21,6 +21,7 @@ class SerialSource:
         self._found: Found | None = None
         self._usual_baud = baud or BAUDS[0]
         self._goodbye = b""
+        self._complaint = ""
         self._attempts = 0
 
     def open(self) -> None:
@@ -40,7 +41,7 @@ class SerialSource:
                 self.close()
         else:
             raise UserError(f"the tracker on {line.path} answers but does not take its settings; restart it")
-        self._stream = stream
+        self._stream, self._complaint = stream, stream.complaint
         self._listen = self._poll if stream.polled else line.listener()
         self._silences = 0  # reads in a row that brought nothing
         self._most_silences = 4 if stream.polled else int(stream.cycle_s / LISTEN_S)
@@ -76,7 +77,8 @@ class SerialSource:
         return self._line.read(self._poll_s - now_s)
 
     def silence(self) -> str:
-        return f"the tracker on {self._line.path} sends no poses; check its power and cable"
+        advice = self._complaint or "check its power and cable"
+        return f"the tracker on {self._line.path} sends no poses; {advice}"
 
     def close(self) -> None:
         """Leave the device quiet, and at the baud rate that other programs expect of it."""
@@ -91,6 +93,7 @@ class SerialSource:
             return find(self._address, self._fixed_baud)
         # Mostly it is back as it was. Each attempt tries one other rate too, in case it has been changed.
         self._attempts += 1
+        self._complaint = ""
         others = [] if self._fixed_baud else [BAUDS[0], BAUDS[self._attempts % len(BAUDS)]]
         try:
             found = find_again(

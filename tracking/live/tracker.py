@@ -12,6 +12,7 @@ from engine.errors import UserError
 from engine.events import Sample
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import normalised
+from tracking.align import GAP_S
 from tracking.devices.axes import Hemispheres, to_room
 from tracking.devices.reading import Fault
 from tracking.live.address import VrpnAddress, parse_address
@@ -28,6 +29,7 @@ PROBLEMS = {
     Fault.OUT_OF_RANGE: "is out of range of the transmitter",
     Fault.NO_SIGNAL: "has no signal: check that it is plugged in",
 }
+TOO_SLOW = "Poses come too slowly to play: raise the tracker's rate or baud rate, or use fewer sensors"
 
 
 class Health(NamedTuple):
@@ -81,16 +83,20 @@ class LiveTracker:
         if self._status.state != "streaming":
             problem = "restarting its driver" if self._status.state == "starting" else self._status.message
             return Health("lost", f"Tracker lost: {problem}")
-        now_s = time.perf_counter()
-        missing = [station.is_missing(now_s) for station in self._stations.values()]
+        stations, now_s = self._stations.values(), time.perf_counter()
+        lost = all(station.is_missing(now_s) for station in stations)
+        if lost and not any(station.fault for station in stations):
+            return Health("lost", "Tracker lost: no poses are coming")
+        # A sensor is only blamed if the others have gone on without it.
+        heard_s = now_s if lost else max(station.heard_s for station in stations)
         problems = [
             f"Sensor {number} {PROBLEMS[Fault(station.fault)]}"
-            for (number, station), gone in zip(self._stations.items(), missing, strict=True)
-            if gone or station.fault == Fault.SELF_TEST
+            for number, station in self._stations.items()
+            if station.is_missing(heard_s) or station.fault == Fault.SELF_TEST
         ]
-        if all(missing) and not any(station.fault for station in self._stations.values()):
-            return Health("lost", "Tracker lost: no poses are coming")
-        return Health("lost" if all(missing) else "streaming", ". ".join(problems))
+        if not problems and all(station.is_slow() for station in stations):
+            problems = [TOO_SLOW]
+        return Health("lost" if lost else "streaming", ". ".join(problems))
 
     def stations(self) -> tuple[str, ...]:
         self._collect()
@@ -126,9 +132,12 @@ class LiveTracker:
         ended = self._driver.poll() is not None
         status = self._ring.status()
         if status.state != "starting":
-            self._status = status
+            if status.state == "streaming" and self._status.state != "streaming":
+                for station in self._stations.values():  # each gets its time to come back
+                    station.heard_s = time.perf_counter()
             if status.state == "streaming":
                 self.title = status.message
+            self._status = status
             for number in status.stations:
                 if number not in self._stations:
                     self._stations[number] = _Station()
@@ -166,15 +175,19 @@ class _Station:
     def __init__(self) -> None:
         self.fault: int = Fault.NONE
         self.time_s = 0.0
-        self._arrival_s = time.perf_counter()
+        self.heard_s = time.perf_counter()
         self._steps_s = (0.0, 0.0)
 
     def saw(self, time_s: float, arrival_s: float) -> None:
-        self._steps_s = (self._steps_s[1], time_s - self.time_s)
-        self.time_s, self._arrival_s = time_s, arrival_s
+        self._steps_s = (self._steps_s[1], time_s - self.time_s if self.time_s else 0.0)
+        self.time_s, self.heard_s = time_s, arrival_s
 
     def is_missing(self, now_s: float) -> bool:
-        return now_s - self._arrival_s > max(SILENT_S, 3 * min(self._steps_s))
+        return now_s - self.heard_s > max(SILENT_S, 3 * min(self._steps_s))
+
+    def is_slow(self) -> bool:
+        """Every step is a gap, across which the racquet hits nothing."""
+        return min(self._steps_s) > GAP_S
 
 
 def _search_path() -> str:

@@ -8,6 +8,7 @@ from engine.events import Sample
 from engine.spatial.pose import Pose, compose, invert
 from engine.spatial.rotation import turn_between
 from engine.spatial.vector import Vector, distance, length
+from tracking.table import SENSOR_CODES
 
 RECENT = 120  # samples that rate and noise are taken from
 CELL_M = 0.25
@@ -78,6 +79,7 @@ class Watch:
     def add(self, sample: Sample) -> None:
         if sample.sensor not in self.sensors:
             self.sensors[sample.sensor] = SensorWatch()
+            self.sensors = dict(sorted(self.sensors.items(), key=lambda item: SENSOR_CODES[item[0]]))
         self.sensors[sample.sensor].add(sample)
         if self.distortion and len(self.sensors) >= 2:
             first, second = list(self.sensors.values())[:2]

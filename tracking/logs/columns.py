@@ -1,11 +1,12 @@
 """What a log's columns hold, going by their names."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.events import ROLES
-from tracking.table import SENSOR_CODES
+from tracking.table import MAX_STATION, SENSOR_CODES
 
 POSITION = ("x", "y", "z")
 QUATERNION = ("qx", "qy", "qz", "qw")
@@ -51,6 +52,13 @@ class Column(NamedTuple):
     unit: str | None
 
 
+class Meaning(NamedTuple):
+    field: str | None
+    sensor: str | None
+    unit: str | None
+
+
+UNUSED = Meaning(None, None, None)
 Fields = dict[str, Column]  # the columns of one sensor, by what they hold
 Layout = dict[str | None, Fields]  # by sensor: None where the names give none
 
@@ -77,14 +85,13 @@ def split_option(columns: str) -> list[str]:
 
 
 def is_header(names: Sequence[str]) -> bool:
-    return len({_meaning(name)[0] for name in names} - {None}) >= len(POSITION)
+    return len({_meaning(name).field for name in names} - {None}) >= len(POSITION)
 
 
 def layout_of(names: Sequence[str]) -> Layout:
     """Raises ValueError where the names leave any doubt."""
     named: Layout = {}
-    for index, name in enumerate(names):
-        field, sensor, unit = _meaning(name)
+    for index, (name, (field, sensor, unit)) in enumerate(zip(names, _meanings(names), strict=True)):
         if field is not None:
             _place(named.setdefault(sensor, {}), field, Column(index, name, unit))
     for fields in named.values():
@@ -115,7 +122,34 @@ def _place(fields: Fields, field: str, column: Column) -> None:
     fields[field] = column
 
 
-def _meaning(name: str) -> tuple[str | None, str | None, str | None]:
+def _meanings(names: Sequence[str]) -> list[Meaning]:
+    """What a name means may depend on the others. In a wide row, only some of them may name a sensor."""
+    meanings = [_meaning(name) for name in names]
+    sensors = {sensor for field, sensor, _ in meanings if field in ("x", "px")}
+    if len(sensors) > 1 or None not in sensors:  # then q1 and q2 are no quaternion's, but sensors' qualities
+        meanings = [UNUSED if not m.sensor and re.fullmatch(r"q\d", m.field or "") else m for m in meanings]
+    if None in sensors and "2" in sensors and "1" not in sensors:  # x y z x2 y2 z2
+        return [m if m.sensor or m.field in SHARED else m._replace(sensor="1") for m in meanings]
+
+    counts = Counter(field for field, _, _ in meanings if field)
+    own = {field for field in counts if counts[field] > 1 or field not in SHARED}
+    repeats = {counts[field] for field in own}
+    # The same names again for each sensor. But a second x y z alone could be angles.
+    if (
+        sensors == {None}
+        and len(repeats) == 1
+        and 1 < min(repeats) <= MAX_STATION
+        and len(own) > len(POSITION)
+    ):
+        seen: Counter[str | None] = Counter()
+        for index, meaning in enumerate(meanings):
+            if meaning.field in own:
+                seen[meaning.field] += 1
+                meanings[index] = meaning._replace(sensor=str(seen[meaning.field]))
+    return meanings
+
+
+def _meaning(name: str) -> Meaning:
     """A name's field, sensor and unit. Fields that depend on the other columns are left for `_resolved`."""
     bracket = re.search(r"[(\[]([^()\[\]]*[^\d()\[\]])[)\]]\s*$", name[:80])
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[: bracket.start() if bracket else 80]).lower()
@@ -131,7 +165,7 @@ def _meaning(name: str) -> tuple[str | None, str | None, str | None]:
     if words and (suffix := unit_named(words[-1])):
         is_time = suffix.endswith("s") and words != ["s"]  # `millis` is a time, but `s` may be a sensor
         unit, words = suffix, words[:-1] or (["time"] if is_time else [])
-    return _field("".join(words)), sensor, unit
+    return Meaning(_field("".join(words)), sensor, unit)
 
 
 def _field(word: str) -> str | None:

@@ -63,7 +63,8 @@ def _count_numbers(cells: list[str]) -> int:
 
 
 def _fit(cells: list[str], width: int) -> tuple[bool, int]:
-    return (len(cells) == width > 0, _count_numbers(cells))
+    fits = 0 < width <= len(cells) and not any(cells[width:])  # a row may end with its separator
+    return (fits, _count_numbers(cells))
 
 
 def _is_numbers(line: str) -> bool:

@@ -34,9 +34,7 @@ class PoseTableWriter:
                 *rows["position"].T.tolist(),
                 *rows["rotation"].T.tolist(),
             ]
-            lines = msgspec.json.Encoder().encode_lines(
-                zip(*columns, strict=True)
-            )  # ten times quicker than repr
+            lines = msgspec.json.Encoder().encode_lines(zip(*columns, strict=True))  # far quicker than repr
             self._stream.write(lines.translate(None, b'[]"').decode())
 
 

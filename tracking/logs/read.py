@@ -59,9 +59,9 @@ def _read(path: Path, options: LogOptions, player: Player) -> Iterator[Table]:
 
 
 def _read_capture(path: Path, device: str, options: LogOptions) -> Table:
-    known = LogOptions("in", "tracker", device=device)
-    options.agree_with(known, "a raw capture is read with its device's power-on units, axes and rate")
+    known = LogOptions("in", "tracker", rate=options.rate, device=device)
+    options.agree_with(known, "a raw capture is read with its device's power-on units and axes")
     try:
-        return to_table(read_capture(device, path.read_bytes()))
+        return to_table(read_capture(device, path.read_bytes(), options.rate))
     except UserError as error:
         raise UserError(f"{path}: {error}") from None

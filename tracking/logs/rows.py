@@ -26,7 +26,8 @@ BLOCK_CHARACTERS = 1 << 20
 MAX_LINE_CHARACTERS = 100_000  # a skeleton with fingers and a face takes 10,000
 ROWS_TO_COMPARE = 200  # how many rows before the last show what a whole one looks like
 ROWS_FOR_A_HABIT = 8  # fewer say nothing about how many decimals the writer gives
-COMMENT = r"#(?![A-Z/0]{3,6}[!?]|N/A)|%|//"  # but not a spreadsheet's #DIV/0!
+COMMENT = r"#(?![A-Z/0]{3,6}[!?]|N/A)|%|//|;(?!.*;)"  # but not #DIV/0!, nor an empty first cell
+REMARK = re.compile(r"(?<=\d)[ \t]+(#|//) [^,;|\t]*$")  # after a row's last number
 NOT_A_ROW = re.compile(rf"""[\s"]*({COMMENT})|[\s,;|"=\-\0\x1a]*$""")  # a comment, an empty row or a rule
 CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d\d?):(\d\d(?:[.,]\d+)?)")
 NO_VALUE = ("", "na", "n/a", "#n/a", "null", "none")
@@ -52,6 +53,8 @@ class RowFormat:
 
 def split(line: str, delimiter: str | None) -> list[str]:
     line = line.rstrip("\n\0")[:MAX_LINE_CHARACTERS]
+    if "# " in line or "// " in line:
+        line = REMARK.sub("", line)
     if delimiter is None:
         return [cell.strip('"') for cell in line.split()]
     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) if '"' in line else None

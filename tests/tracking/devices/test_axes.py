@@ -34,3 +34,14 @@ def test_a_fast_pass_close_to_the_transmitter_is_followed():
     for step, z in enumerate([-1.25, -0.75, -0.25, 0.25, 0.75]):
         reported = (0.2, 0.0, z) if z < 0 else (-0.2, 0.0, -z)
         assert resolved(hemispheres, step / 30, reported) == (0.2, 0.0, z)
+
+
+@given(vectors, st.floats(0, 0.01))
+def test_one_wild_sample_does_not_mirror_those_after_it(wild, step_m):
+    hemispheres = Hemispheres()
+    for step in range(9):
+        position = (0.1 + step * step_m, 0.2, -0.5)
+        if step == 4 and abs(sum(a * b for a, b in zip(wild, position, strict=True))) > 0.05:
+            resolved(hemispheres, step / 120, wild)
+        else:
+            assert resolved(hemispheres, step / 120, position) == position

@@ -15,11 +15,11 @@ from tracking.devices.reading import INCH_M, Fault, angles_deg, from_angles
 DECODERS = {
     "fastrak angles": lambda: fastrak.text_decoder(False),
     "fastrak quaternion": lambda: fastrak.text_decoder(True),
-    "fastrak floats": lambda: fastrak.binary_decoder(False),
+    "fastrak floats and stylus": fastrak.binary_decoder,
     "isotrak binary": lambda: isotrak.binary_decoder(False),
     "liberty angles": lambda: liberty.text_decoder(False),
-    "liberty floats": lambda: liberty.binary_decoder(False),
-    "bird angles": lambda: flock.BirdRecords(flock.STANDARD_SCALE_M, (), quaternion=False, button=False),
+    "liberty floats and stylus": liberty.binary_decoder,
+    "bird angles": lambda: flock.BirdRecords(flock.STANDARD_SCALE_M, (), words=6, button=False),
     "flock": lambda: flock.BirdRecords(flock.STANDARD_SCALE_M, (1, 2), button=False),
     "flock with an ERC": lambda: flock.BirdRecords(flock.EXTENDED_SCALE_M, (2, 3), button=False),
 }
@@ -27,7 +27,7 @@ DECODERS = {
 
 @pytest.mark.parametrize("form", DECODERS)
 def test_worked_records(form):
-    readings = DECODERS[form]().feed(b"".join(WORKED[form]) + b"\x80" * ("floats" not in form))
+    readings = DECODERS[form]().feed(b"".join(WORKED[form]) + b"\x80")
     assert [reading.station for reading in readings] == [1, 1 if form == "bird angles" else 2]
     for reading, (inches, angles) in zip(readings, POSES, strict=True):
         assert np.divide(reading.position, INCH_M) == pytest.approx(inches, abs=0.009)
@@ -89,8 +89,8 @@ def test_any_bytes_give_only_poses_and_the_stream_recovers(form, data):
     [(b"d", Fault.SELF_TEST), (b"x", Fault.OUT_OF_RANGE), (b"l", Fault.NO_SIGNAL), (b"m", Fault.NONE)],
 )
 def test_error_letters(letter, fault):
-    record = WORKED["fastrak floats"][0]
-    assert [r.fault for r in fastrak.binary_decoder(False).feed(record[:2] + letter + record[3:])] == [fault]
+    record = WORKED["fastrak floats and stylus"][0]
+    assert [r.fault for r in fastrak.binary_decoder().feed(record[:2] + letter + record[3:])] == [fault]
 
 
 def test_damaged_records_are_counted_so_that_time_goes_on():

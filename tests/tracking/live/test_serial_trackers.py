@@ -190,3 +190,32 @@ def test_the_halves_of_two_records_are_not_joined_across_a_pulled_cable():
     device.record = record
     with plugged_in(device) as port, LiveTracker(f"fastrak:{port}") as tracker:
         assert_true_poses(read_until(tracker, at_least(10)))
+
+
+def test_a_bird_that_sends_nothing_is_asked_why():
+    with plugged_in(virtual("flock", 1, ["unplug@0"])) as port:
+        with serial.Serial(port, 115200) as line:
+            line.write(b"@")  # faults count from the first stream
+        with LiveTracker(f"flock:{port}") as tracker, pytest.raises(UserError, match="error 5: a sensor"):
+            read_until(tracker, at_least(1))
+
+
+def test_the_port_of_a_bird_that_is_not_the_master_is_refused():
+    device = virtual("flock", 2)
+    examine = device._examine
+    device._examine = lambda _, parameter: examine(2, parameter)
+    with (
+        plugged_in(device) as port,
+        LiveTracker(f"flock:{port}") as tracker,
+        pytest.raises(UserError, match=r"Bird 2 .* port of Bird 1"),
+    ):
+        read_until(tracker, at_least(1))
+
+
+def test_a_line_too_slow_to_play_on_is_named():
+    with (
+        plugged_in(virtual("fastrak", 4), 9600) as port,
+        LiveTracker(f"fastrak:{port}", baud=9600) as tracker,
+    ):
+        until_health(tracker, "streaming", "too slowly")
+        assert "6.32 Hz" in tracker.title

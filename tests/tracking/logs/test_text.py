@@ -67,6 +67,11 @@ SAVED_AS = {
     "header as a comment": "# " + CLEAN,
     "empty rows": CLEAN.replace("\n", "\n\n,,,,,,,,\n"),
     "trailing commas": CLEAN.replace("\n", ",\n"),
+    "a comma and a space after each cell": CLEAN.replace(",", ", ")
+    .replace("6\n", "6,\n")
+    .replace("8\n", "8,\n"),
+    "remarks after rows": CLEAN.replace("0.8\n", "0.8  # a serve\n").replace("0.6\n", "0.6 // out\n"),
+    "comments after a semicolon": CLEAN.replace("0.8\n", "0.8\n ; a pause\n"),
     "no last line break": CLEAN.rstrip(),
     "header repeated": CLEAN.replace("0.625", HEADER + "0.625"),
     "row of units": CLEAN.replace(HEADER, HEADER + "s,,m,m,m,,,,\n"),
@@ -130,6 +135,7 @@ def test_every_form_of_orientation_agrees_with_scipy(read, header, axes):
         ("Time,S3_X,S3_Y,S3_Z,S4_X,S4_Y,S4_Z", ["3", "4"]),
         ("timestamp,x_1,y_1,z_1,x_2,y_2,z_2", ["1", "2"]),
         ("time,Sensor 1 X,Sensor 1 Y,Sensor 1 Z,Sensor 2 X,Sensor 2 Y,Sensor 2 Z", ["1", "2"]),
+        ("time,x,y,z,x2,y2,z2", ["1", "2"]),
         ("time,hand_x,hand_y,hand_z,back.pos.x,back.pos.y,back.pos.z", ["hand", "back"]),
     ],
 )
@@ -139,6 +145,20 @@ def test_a_wide_row_gives_a_sample_for_each_sensor(read, header, expected):
     assert table["time_s"].tolist() == [0.1, 0.1, 0.2, 0.2]
     assert table["position"].ravel().tolist() == list(range(1, 13))
     assert table["rotation"].tolist() == [[0, 0, 0, 1]] * 4
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "expected"),
+    [
+        ("t x1 y1 z1 q1 x2 y2 z2 q2", "0 1 2 3 9 4 5 6 9", ["1", "2"]),
+        ("t x y z a e r x y z a e r", "0 1 2 3 0 0 0 4 5 6 0 0 0", ["1", "2"]),
+        ("sensor t x y z sensor t x y z", "3 0 1 2 3 4 0 4 5 6", ["3", "4"]),
+    ],
+)
+def test_a_wide_row_may_have_qualities_or_repeat_its_names(read, header, row, expected):
+    table = read(f"{header}\n{row}\n", **ROOM)
+    assert sensors(table) == expected
+    assert table["position"].tolist() == [[1, 2, 3], [4, 5, 6]]
 
 
 def test_the_order_of_columns_does_not_change_the_order_of_sensors(read):

@@ -3,6 +3,7 @@ import random
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 import pytest
 from mcap.reader import make_reader
 from mcap.writer import Writer
@@ -125,3 +126,17 @@ def test_foreign_files_are_refused(tmp_path):
     with pytest.raises(UserError, match="no file"):
         Recording(tmp_path / "missing.mcap")
     assert not is_recording(tmp_path / "text.mcap")
+
+
+def test_the_history_holds_what_the_snapshots_do(recorded):
+    with Recording(recorded) as recording:
+        history = recording.history(["ball", "second"])
+        assert np.array_equal(history.samples, recording.samples())
+    for tick, (samples, _, snapshot) in enumerate(TICKS):
+        assert (history.time_s[tick], history.sample_counts[tick]) == (snapshot.time_s, len(samples))
+        assert np.array_equal(history.poses["ball"][tick], snapshot.poses[1].astype(np.float32))
+        assert np.array_equal(history.body[tick], snapshot.bodies[0].poses.astype(np.float32))
+    assert np.isnan(history.poses["second"][:, 0]).tolist() == [tick < 200 for tick in range(300)]
+    assert [tick for tick, _ in history.contacts] == list(range(49, 300, 50))
+    assert history.scores[1:] == [(tick, TICKS[tick][2].score) for tick in range(49, 300, 50)]
+    assert history.edits == [(tick, edit) for tick, (_, edits, _) in enumerate(TICKS) for edit in edits]
