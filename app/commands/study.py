@@ -21,7 +21,7 @@ def study(
     order: Annotated[
         int | None, Option(metavar="N", help="Which counterbalanced order; by default the least used.")
     ] = None,
-    tracker: Annotated[str, Option(metavar="T", help="As for play.")] = "mouse",
+    tracker: Annotated[str | None, Option(metavar="T", help="As for play.")] = None,
     sensors: Annotated[
         str | None, Option(metavar="ROLES", help="The roles that are worn, in station order.")
     ] = None,
@@ -40,6 +40,8 @@ def study(
     from app.study.running import run_study
     from tracking.roles import parse_roles
 
+    if tracker is None:
+        tracker = "openxr" if viewing.display == "hmd" and not autoplay else "mouse"
     roles = None if sensors is None else parse_roles(sensors)
     choice = Choice(tracker, roles, autoplay, 0, baud, hemisphere, log_options)
     print(run_study(protocol, participant, order, out, choice, player, viewing).table)

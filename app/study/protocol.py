@@ -10,7 +10,7 @@ from app.camera import Mode
 from engine.display.pacing import QUALITIES
 from engine.errors import UserError
 from engine.events import Role, SetProperty
-from engine.properties import about, as_tables, checked, quantity, read_toml, with_value
+from engine.properties import about, as_tables, checked, quantity, read_toml
 from games.file import GameFile, load_game, parse_game
 from games.game import Game
 from tracking.player import Player
@@ -107,18 +107,20 @@ def load_study(name_or_path: str) -> Study:
 
 
 def _changed(setting: Setting, tables: Any, where: str) -> Setting:
-    """Rules go into the file, since a game is built from them. The rest is tried on such a game."""
-    edits, rules = _edits(tables, where), setting.file.game
-    for edit in edits:
+    """Rules go into the file too, since a game is built from them. Then all is tried on such a game."""
+    world, edits = as_tables(setting.file), {(edit.name, edit.key): edit for edit in setting.edits}
+    for edit in _edits(tables, where):
         if edit.name == "game":
-            rules = with_value(rules, edit.key, edit.value, f"{where}: game")
-    file = parse_game(as_tables(msgspec.structs.replace(setting.file, game=rules)), where)
-    edits = setting.edits + [edit for edit in edits if edit.name != "game"]
+            old, new = world["game"].get(edit.key), edit.value
+            world["game"][edit.key] = old | new if isinstance(old, dict) and isinstance(new, dict) else new
+            edit = SetProperty(edit.name, edit.key, world["game"][edit.key])
+        edits[edit.name, edit.key] = edit
+    setting = setting._replace(file=parse_game(world, where), edits=list(edits.values()))
     try:
-        Game(file, Player()).tick([], edits)
+        Game(setting.file, Player()).tick([], setting.edits)
     except UserError as error:
         raise UserError(f"{where}: {error}") from None
-    return setting._replace(file=file, edits=edits)
+    return setting
 
 
 def _edits(tables: Any, where: str) -> list[SetProperty]:

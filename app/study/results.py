@@ -161,13 +161,13 @@ class Results:
 
 def _judged(attempt: Attempt, findings: Findings) -> Attempt:
     summary, facts = findings.summary, findings.facts
-    edited = any(tick and not isinstance(edit, Serve | Resume) for tick, edit in findings.history.edits)
+    edits = {type(edit) for tick, edit in findings.history.edits if tick}  # the first tick's set the trial up
     flags = {
         "dropout": summary.dropouts,
         "fallback": summary.fallbacks,
         "late-frame": summary.late_frames,
-        "pause": facts.get(PAUSED),
-        "edit": edited or facts.get(CAMERA_MOVED),
+        "pause": facts.get(PAUSED) or Resume in edits,
+        "edit": edits - {Serve, Resume} or facts.get(CAMERA_MOVED),
     }
     return msgspec.structs.replace(
         attempt,

@@ -42,23 +42,22 @@ def run_study(
     trials = plan(study, results.progress.order, results.progress.participant)
     for trial in trials:
         if (attempt := results.take_in(trial)) and not results.is_done(trial):
-            _say(
-                f"Trial {trial.number} was interrupted. It is kept as {attempt.recording}, and played again"
-            )
+            _say(f"Trial {trial.number} was interrupted. It is kept as {attempt.recording}, and played again")
     left = [trial for trial in trials if not results.is_done(trial)]
     if not left:
         results.save()
         _say(f"{results.progress.participant} has already done all {len(trials)} trials")
         return results
     demonstration(study.practice.file, Player())  # so that no trial waits for the compiler
+    viewing, memory = replace(viewing.with_tracker(choice.kind), quality=study.protocol.quality), recall()
     with (
-        replace(viewing, quality=study.protocol.quality).screen() as screen,
-        closing(Session(choice, player_name, recall())) as session,
+        viewing.screen(memory) as screen,
+        closing(Session(choice, player_name, memory, screen.visor if screen else None)) as session,
     ):
         _check_sensors(study, session.source, screen)
         results.save()
         usher = None
-        if screen and not viewing.headless:
+        if screen:
             from app.study.usher import Usher
 
             usher = Usher(screen, session, study.protocol, len(trials))

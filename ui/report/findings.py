@@ -53,6 +53,7 @@ class _Object(msgspec.Struct):
 
 class _Rules(msgspec.Struct):
     wall: str | None = None
+    match: Any = None
 
 
 class _World(msgspec.Struct):
@@ -136,7 +137,7 @@ def _cast(opening: Snapshot | None, world: _World) -> Cast:
     return Cast(
         ball.name if ball else "",
         ball.size[0] / 2 if ball else 0.0,
-        dict(zip(racquets, ("player", "opponent"), strict=False)),
+        dict(zip(racquets, ("player", "opponent") if world.game.match else ("player",), strict=False)),
         world.game.wall,
     )
 

@@ -3,6 +3,7 @@
 import importlib.metadata
 import json
 import math
+import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -144,7 +145,7 @@ def _rallies(findings: Findings) -> Parts:
 
 
 def _arm(findings: Findings) -> Parts:
-    for name, angles in findings.angles_deg.items():
+    for name, angles in findings.angles_deg.items() if findings.opening else ():
         known = angles[np.isfinite(angles)]
         if not known.size:
             return
@@ -161,13 +162,15 @@ def _arm(findings: Findings) -> Parts:
 
 
 def _through_the_swing(findings: Findings, values: Floats, label: str) -> Markup:
-    hits = np.searchsorted(findings.history.time_s, [shot.time_s for shot in findings.own_shots])
+    """Of the face that was used most, since forehands and backhands have no mean worth seeing."""
+    face = statistics.mode(shot.face for shot in findings.own_shots)
+    hits = np.searchsorted(findings.history.time_s, [s.time_s for s in findings.own_shots if s.face == face])
     swings = values[np.clip(hits[:, None] + SWING_TICKS, 0, len(values) - 1)]
     known = np.isfinite(swings).any(axis=0)
     spread = np.nanpercentile(swings[:, known], (25, 50, 75), axis=0).reshape(3, -1)
     times_s = SWING_TICKS / TICK_HZ
     return charts.band(
-        charts.Axis.over("seconds from the hit", times_s, snug=True), times_s[known], spread, label
+        charts.Axis.over(f"seconds from a {face} hit", times_s, snug=True), times_s[known], spread, label
     )
 
 

@@ -42,7 +42,7 @@ class Shot(msgspec.Struct, frozen=True):
     x: Annotated[float, means("where the ball met the strings, to the right", "m")]
     y: Annotated[float, means("the same, up", "m")]
     z: Annotated[float, means("the same, towards the back wall", "m")]
-    racquet_speed_mps: Annotated[float, means("of the centre of the strings, as they met the ball", "m/s")]
+    racquet_speed_mps: Annotated[float, means("of the strings' centre across the court, at the hit", "m/s")]
     approach_speed_mps: Annotated[float, means("of ball and strings together, square to the face", "m/s")]
     ball_speed_mps: Annotated[float, means("of the ball as it left the strings", "m/s")]
     launch_deg: Annotated[float, means("the ball's climb as it left", "degrees")]
@@ -100,7 +100,7 @@ Touch = tuple[int, Contact]  # with its tick
 
 
 def _strokes(history: History, cast: Cast) -> Iterator[tuple[list[Touch], list[Touch], Contact | None]]:
-    """The touches of the strings that make one hit, the contacts until the next hit, and the very next."""
+    """A hit's unbroken run of touches, the contacts from then until the next hit, and the very next."""
     contacts, hits = history.contacts, list[list[int]]()
     for index, (_, contact) in enumerate(contacts):
         if contact.surface in cast.racquets:
@@ -109,9 +109,9 @@ def _strokes(history: History, cast: Cast) -> Iterator[tuple[list[Touch], list[T
                 hits.append([])
             hits[-1].append(index)
     for hit, next_hit in itertools.pairwise([*hits, [len(contacts)]]):
-        after = hit[-1] + 1
+        after = hit[0] + sum(index == hit[0] + place for place, index in enumerate(hit))
         following = contacts[after][1] if after < len(contacts) else None
-        yield [contacts[index] for index in hit], contacts[after : next_hit[0]], following
+        yield contacts[hit[0] : after], contacts[after : next_hit[0]], following
 
 
 def _shot(
