@@ -1,4 +1,4 @@
-"""A running game as a tree of things with properties, and edits that are tried on a copy before it sees them."""
+"""A running game as a tree of things with properties. An edit is rehearsed before the game sees it."""
 
 from typing import Any
 
@@ -10,21 +10,24 @@ from engine.events import SetProperty
 from engine.properties import as_tables, with_value
 from engine.world.graph import Node, unfold
 from engine.world.objects import Instance, Racquet, type_name
-from engine.world.world import World
-from games.file import parse_game
+from games.game import Game
 from ui.panel.fields import describe
 from ui.panel.messages import Branch, Sheet
 
-SETTINGS = {"game": "rules", "tracking": "settings", "room": "room"}  # the tree's roots, and their kinds
+ROOTS = {"game": "rules", "tracking": "settings", "room": "room"}  # of the tree, with their kinds
 NOT_SHOWN = ("version", "name", "object", "game")  # what names a thing, and what has rows of its own
+MOTION = ("position", "rotation", "velocity", "spin")  # live, so shown first
+WIDEST_BITS = 63  # of a whole number in a recording
 MOST_ITEMS = 200  # a longer list, such as a captured path, is left to the world file
 
 
 class Inspector:
     def __init__(self, match: Match) -> None:
         self.match, self._game = match, match.game
-        self._drafted_at = -1
-        self._unfolded: object = None
+        self._understudy: Game | None = None  # a second game, with no player, that takes each edit first
+        self._taken: list[SetProperty] = []
+        self._pending: dict[tuple[str, str], Any] = {}  # by owner and key, until the game's next tick
+        self._ticks, self._unfolded = match.game.ticks, object()
         self._catch_up()
 
     def tree(self) -> tuple[Branch, ...]:
@@ -34,86 +37,74 @@ class Inspector:
 
     def sheet(self, name: str) -> Sheet | None:
         self._catch_up()
-        declared = self._declared(name)
-        if declared is None:
+        if name not in ROOTS and name not in self._nodes:
             return None
-        values = _values(declared)
-        pending = tuple(key for owner, key in self._pending if owner == _owner(name))
-        notes = {}
-        for key, value in self._motion(name).items():
-            if key in values and key not in pending:
-                values[key] = value
-                if self._nodes[name].parent:
-                    notes[key] = "shown in the room's frame, but typed in its parent's"
-        fields = tuple(field for field in describe(type(declared)) if field.key in values)
-        kind = SETTINGS.get(name) or type_name(declared) + ", shared" * ("/" in name)
-        return Sheet(kind, fields, values, pending, notes)
+        declared = _declared(self._game, name) if name in ROOTS else self._nodes[name].transform
+        stated = _values(declared)
+        moving = {key: value for key, value in self._motion(name).items() if key in stated}
+        pending = {key: value for (owner, key), value in self._pending.items() if owner == _owner(name)}
+        carried = moving if moving and self._nodes[name].parent else {}
+        notes = dict.fromkeys(carried, "shown in the room's frame, but typed in its parent's")
+        shown = (field for field in describe(type(declared)) if field.key in stated)
+        fields = tuple(sorted(shown, key=lambda field: field.key not in MOTION))
+        kind = ROOTS.get(name) or type_name(declared) + ", shared" * ("/" in name)
+        return Sheet(kind, fields, stated | moving | pending, tuple(pending), notes)
 
-    def edits(self, name: str, key: str, value: Any) -> list[SetProperty]:
+    def edits(self, name: str, key: str, typed: Any) -> list[SetProperty]:
         """What to post for this change. If the game could not take it, raises UserError instead."""
-        self._catch_up()
-        declared, owner = self._declared(name), _owner(name)
-        if declared is None or key not in _values(declared):
+        sheet, owner = self.sheet(name), _owner(name)
+        if sheet is None or key not in sheet.values:
             raise UserError(f'"{name}" has no property "{key}" in this game')
-        if name == "game":
-            file = msgspec.structs.replace(self._world.file, game=with_value(declared, key, value, name))
-            self._settings[name] = parse_game(as_tables(file), name).game
-        elif name == "tracking":
-            self._settings[name] = with_value(declared, key, value, name)
-        else:
-            changes = {**self._carried_on(name, key), key: value}
-            self._world = self._tried(owner, changes)
-        keys = [key] if name in self._settings else list(changes)
-        self._pending += [(owner, changed) for changed in keys]
-        self._catch_up()
-        now = _values(self._declared(name) or declared, most_items=None)
-        return [
-            SetProperty(owner, each, msgspec.json.decode(msgspec.json.encode(now[each]))) for each in keys
-        ]
+        understudy = self._understudy = self._understudy or self._new_understudy()
+        declared = _declared(understudy, owner)
+        value = as_tables(with_value(declared, key, typed, name))[key]
+        if isinstance(value, int) and value.bit_length() > WIDEST_BITS:
+            raise UserError("a number of over 18 digits cannot be recorded")
+        changes = {**self._carried_on(name, key, sheet, declared), key: value}
+        edits = [SetProperty(owner, *change) for change in changes.items()]
 
-    def _tried(self, owner: str, changes: dict[str, Any]) -> World:
-        world = self._world.copy()
-        for key, value in changes.items():
-            world.set_property(owner, key, value)
-        if gone := sorted(self._world.leaves.keys() - world.leaves.keys()):
+        self._understudy = None  # an edit that fails may leave it half changed
+        understudy.tick((), edits)
+        if gone := sorted(self._game.world.leaves.keys() - understudy.world.leaves.keys()):
             raise UserError(f'this would take "{gone[0]}" out of a game under way; change the world file')
-        return world
+        self._understudy = understudy
+        self._taken += edits
+        self._pending |= {(owner, edit.key): edit.value for edit in edits}
+        return edits
 
-    def _carried_on(self, name: str, key: str) -> dict[str, Any]:
+    def _new_understudy(self) -> Game:
+        game = Game(self._game.file, self._game.rig.player)
+        game.tick((), self._taken)
+        return game
+
+    def _carried_on(self, name: str, key: str, sheet: Sheet, declared: msgspec.Struct) -> dict[str, Any]:
         """A new position or velocity starts a ball afresh, so the rest of its motion is stated too."""
-        motion = self._motion(name)
-        if key not in motion or name not in self._world.free or self._nodes[name].parent:
+        if key not in MOTION or name not in self._game.world.free or self._nodes[name].parent:
             return {}
-        stated = _values(self._nodes[name].transform)
-        return {other: value for other, value in motion.items() if stated.get(other, value) != value}
+        now = {
+            other: tuple(sheet.values[other]) for other in MOTION if other != key and other in sheet.values
+        }
+        return {other: list(value) for other, value in now.items() if value != getattr(declared, other)}
 
     def _catch_up(self) -> None:
-        """The draft is the game as it will be once it has taken the edits posted since its last tick."""
         game = self._game
-        if self._drafted_at != game.ticks:
-            self._drafted_at, self._world = game.ticks, game.world
-            self._settings: dict[str, msgspec.Struct] = {"game": game.rules, "tracking": game.rig.settings}
-            self._pending: list[tuple[str, str]] = []
-        if self._unfolded is not self._world.file.objects:
-            self._unfolded = self._world.file.objects
-            nodes = unfold(self._world.file.objects)
+        if self._ticks != game.ticks:
+            self._ticks, self._pending = game.ticks, {}
+        if self._unfolded is not game.world.file.objects:
+            self._unfolded = game.world.file.objects
+            nodes = unfold(game.world.file.objects)
             self._nodes = {node.name: node for node in nodes[1:] if node.name}
-            roots = (Branch(name, "", kind) for name, kind in SETTINGS.items())
+            roots = (Branch(name, "", kind) for name, kind in ROOTS.items())
             self._tree = (*roots, *(_branch(node, nodes) for node in self._nodes.values()))
-
-    def _declared(self, name: str) -> msgspec.Struct | None:
-        if name in self._nodes:
-            return self._nodes[name].transform
-        return self._world.file if name == "room" else self._settings.get(name)
 
     def _motion(self, name: str) -> dict[str, Any]:
         """Of an object that moves by itself or in a hand. Speeds are those of the world at full pace."""
-        world, node = self._world, self._nodes.get(name)
+        world, node = self._game.world, self._nodes.get(name)
         if not node or not (name in world.free or node.transform.path or isinstance(node.leaf, Racquet)):
             return {}
         (position, rotation), *speeds = world.state(name)
         velocity, spin = (tuple(part / world.pace for part in speed) for speed in speeds)
-        return {"position": position, "rotation": rotation, "velocity": velocity, "spin": spin}
+        return dict(zip(MOTION, (position, rotation, velocity, spin), strict=True))
 
 
 def _owner(name: str) -> str:
@@ -121,20 +112,23 @@ def _owner(name: str) -> str:
     return name.rpartition("/")[2]
 
 
-def _values(declared: msgspec.Struct, most_items: int | None = MOST_ITEMS) -> dict[str, Any]:
+def _declared(game: Game, owner: str) -> msgspec.Struct:
+    roots = {"game": game.rules, "tracking": game.rig.settings, "room": game.world.file}
+    return roots.get(owner) or next(item for item in game.world.file.objects if item.name == owner)
+
+
+def _values(declared: msgspec.Struct) -> dict[str, Any]:
     pairs = zip(declared.__struct_encode_fields__, msgspec.structs.astuple(declared), strict=True)
     return {
         key: value
         for key, value in pairs
-        if key not in NOT_SHOWN and not (most_items and isinstance(value, tuple) and len(value) > most_items)
+        if key not in NOT_SHOWN and not (isinstance(value, tuple) and len(value) > MOST_ITEMS)
     }
 
 
 def _branch(node: Node, nodes: list[Node]) -> Branch:
-    parent = nodes[node.parent]
+    item, parent = node.transform, nodes[node.parent]
     while not parent.name:
         parent = nodes[parent.parent]
-    item = node.transform
-    return Branch(
-        node.name, parent.name, type_name(item) + (f" of {item.of}" if isinstance(item, Instance) else "")
-    )
+    kind = type_name(item) + (f" of {item.of}" if isinstance(item, Instance) else "")
+    return Branch(node.name, parent.name, kind)

@@ -1,6 +1,7 @@
-"""The game's end of the control panel: starts its process, does what it asks, and tells it how things stand."""
+"""The game's end of the control panel: starts it, does what it asks, and tells it how things stand."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -16,6 +17,7 @@ from calibration.typed import with_hand, with_lengths
 from engine.errors import UserError
 from engine.properties import with_value
 from games.file import DRILLS, GAMES, load_game
+from games.rules import DIFFICULTIES
 from tracking.player import Player, list_players
 from ui.panel import messages
 from ui.panel.fields import describe
@@ -30,6 +32,10 @@ MOST_ASK_BYTES = 1 << 20  # far more than anyone types
 PAUSED_AFTER_S = 0.3  # with no tick for this long, the game is called paused
 LENGTHS = ("height_m", "upper_arm_m", "forearm_m")
 PLAYER_FIELDS = tuple(field for field in describe(Player) if field.key in ("hand", *LENGTHS, "grip_deg"))
+PREFERENCES: dict[str, dict[str, object]] = {  # rules that a session sets for all its games, by their labels
+    "opponent": {str(level): level for level in range(1, 6)},
+    "difficulty": {name: name for name in DIFFICULTIES},
+}
 
 
 class Remote:
@@ -61,7 +67,7 @@ class Remote:
         self._link.listen()
 
     def poll(self) -> bool:
-        """Answer the panel, if it has asked: once at most, and without waiting. True if it changed anything."""
+        """Answer the panel, if it has asked: once, without waiting. True if it asked for a change."""
         link = self._link
         if link is None:
             return False
@@ -102,10 +108,8 @@ class Remote:
                 self._next = lambda: None
             case messages.Go():
                 self._next = getattr(stage, action.to)
-            case messages.ChooseOpponent():
-                session.opponent = action.level
-                if action.level and session.match and session.match.game.rules.opponent:
-                    self._set("game", "opponent", action.level)
+            case messages.Prefer() if action.key in PREFERENCES:
+                self._prefer(action.key, action.value)
             case messages.ChoosePlayer(new=True):
                 if action.name.strip().casefold() in map(str.casefold, list_players()):
                     raise UserError(f"there is already a profile called {action.name!r}; choose another name")
@@ -133,6 +137,13 @@ class Remote:
             case messages.Set():
                 self._set(action.name, action.key, action.value)
 
+    def _prefer(self, key: str, typed: str | None) -> None:
+        """A game that is played alone is not given an opponent."""
+        value = PREFERENCES[key].get(typed or "")
+        setattr(self._session, key, value)
+        if value and self._session.match and getattr(self._session.match.game.rules, key):
+            self._set("game", key, value)
+
     def _set(self, name: str, key: str, value: Any) -> None:
         try:
             if name == PLAYER:
@@ -142,11 +153,8 @@ class Remote:
                     self._session.post(edit)
             else:
                 raise UserError("no game is being played; start one first")
-        except UserError as error:  # the reason is shown in place, so need not say where
-            before, found, reason = str(error).partition(f": {key} ")
-            raise UserError(
-                f"this {reason}" if found and reason.startswith("is") else reason or before
-            ) from None
+        except UserError as error:
+            raise UserError(_in_place(str(error), key)) from None
 
     def _inspect(self) -> Inspector | None:
         match = self._session.match
@@ -171,7 +179,7 @@ class Remote:
             running=game is not None and now_s < self._ticked_s + PAUSED_AFTER_S,
             score=f"Rally {score.rally}, best {score.best}" if score else "No game is being played",
             has_rally=bool(court and court.rally),
-            opponent=session.opponent,
+            preferred={key: str(getattr(session, key) or "") for key in PREFERENCES},
             player=session.player_name,
             tracker=self._sensors.tracker(),
             report=tuple(self._stage.report),
@@ -182,15 +190,16 @@ class Remote:
     def _lists(self, page: str, inspector: Inspector | None) -> Lists | None:
         session, scene = self._session, inspector.tree() if inspector else ()
         wanted = (page, inspector, scene, session.player_name, session.keeping, self._recording())
-        if wanted == self._listed:
+        listed, self._listed, takes = self._listed, wanted, []
+        if wanted == listed:
             return None
-        self._listed, takes = wanted, []
         for path in library.recordings() if page == "Recordings" else ():
             running = path == self._recording()
             with suppress(OSError):  # another Backwall may be pruning
                 kept = not library.is_recent(path) or (running and session.keeping)
                 takes.append(Take(str(path), path.stat().st_size, kept, running))
-        return Lists(self._games, tuple(list_players()), tuple(takes), scene)
+        preferences = {key: tuple(choices) for key, choices in PREFERENCES.items()}
+        return Lists(self._games, preferences, tuple(list_players()), tuple(takes), scene)
 
 
 def _player_sheet(player: Player) -> Sheet:
@@ -204,12 +213,15 @@ def _player_sheet(player: Player) -> Sheet:
     return Sheet("player", PLAYER_FIELDS, values, notes=notes)
 
 
+def _in_place(reason: str, key: str) -> str:
+    """A reason that is shown beside the value need not repeat it, nor say where it is."""
+    reason = re.sub(rf"^.*?: {re.escape(key)} (?=is |number )|^--\S+ (?=is )", "", reason)
+    return re.sub(r"^(number \d+ )?is .*?(, but|;) (?=must be|choose from|no )", r"\1", reason)
+
+
 def _changed(player: Player, key: str, value: Any) -> Player:
     if key == "hand":
         return with_hand(player, value)
     if key in LENGTHS and isinstance(value, str):
-        try:
-            return with_lengths(player, {key.removesuffix("_m"): value}).player
-        except UserError as error:
-            raise UserError(str(error).replace(f"--{key[:-2].replace('_', '-')} is", "this is")) from None
+        return with_lengths(player, {key.removesuffix("_m"): value}).player
     return with_value(player, key, value, "player")

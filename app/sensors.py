@@ -1,11 +1,11 @@
 """The tracker and its sensors, as the control panel shows and changes them."""
 
+from app import feeds
 from app.session import Session
 from app.source import Choice
 from engine.errors import UserError
 from engine.events import ROLES, Role, Sample
 from tracking.live.address import parse_address
-from tracking.live.tracker import LiveTracker
 from tracking.live.watch import Watch
 from tracking.logs.options import LogOptions
 from ui.panel.messages import Connect, Sensor, Tracker
@@ -35,7 +35,7 @@ def choice_for(connect: Connect, seed: int) -> Choice:
 class SensorDesk:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._watched: LiveTracker | None = None
+        self._watched: feeds.Tracker | None = None
         self._watch = Watch()
 
     def tracker(self) -> Tracker:
@@ -75,12 +75,14 @@ class SensorDesk:
         )
 
     def use(self, role: Role, used: bool) -> None:
+        if role == "hand" and not used:
+            raise UserError("the hand's sensor holds the racquet, so it is always in use")
         now = self._session.source.roles().values()
         self._session.use_roles(
             [each for each in ROLES if each == "hand" or (used if each == role else each in now)]
         )
 
-    def _overhear(self, live: LiveTracker) -> None:
+    def _overhear(self, live: feeds.Tracker) -> None:
         """A sample is read only once, by the game, a menu or the guide, so rates are taken as it passes."""
         read, watch = live.read, Watch()
 

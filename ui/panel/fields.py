@@ -1,12 +1,13 @@
 """Property declarations as plain data, from which a form can be made with no knowledge of the type."""
 
 import functools
-from typing import Any, Literal
+import types
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
-from msgspec import inspect
 
 Control = Literal["number", "switch", "choice", "text", "data"]
+CONTROLS: dict[object, Control] = {float: "number", int: "number", bool: "switch", str: "text"}
 
 
 class Field(msgspec.Struct, frozen=True):
@@ -24,28 +25,23 @@ class Field(msgspec.Struct, frozen=True):
 
 @functools.cache
 def describe(kind: type[msgspec.Struct]) -> tuple[Field, ...]:
-    declared = inspect.type_info(kind)
-    assert isinstance(declared, inspect.StructType)
-    return tuple(Field(field.encode_name, **_traits(field.type)) for field in declared.fields)
+    return tuple(Field(field.encode_name, **_traits(field.type)) for field in msgspec.structs.fields(kind))
 
 
-def _traits(kind: inspect.Type) -> dict[str, Any]:
-    match kind:
-        case inspect.Metadata():
-            said = {"about": (kind.extra_json_schema or {}).get("description"), **(kind.extra or {})}
-            return _traits(kind.type) | {key: said[key] for key in ("about", "unit") if said.get(key)}
-        case inspect.UnionType(types=(inner, inspect.NoneType()) | (inspect.NoneType(), inner)):
-            return _traits(inner) | {"optional": True}
-        case inspect.FloatType() | inspect.IntType():
-            whole = isinstance(kind, inspect.IntType)
-            return {"control": "number", "low": kind.ge, "high": kind.le, "whole": whole}
-        case inspect.BoolType():
-            return {"control": "switch"}
-        case inspect.LiteralType():
-            return {"control": "choice", "choices": kind.values}
-        case inspect.StrType():
-            return {"control": "text"}
-        case inspect.TupleType(item_types=(first, *others)) if all(other == first for other in others):
-            if (part := _traits(first))["control"] == "number" and "parts" not in part:
-                return part | {"parts": 1 + len(others)}
-    return {"control": "data"}
+def _traits(kind: Any) -> dict[str, Any]:
+    origin, members = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        traits = _traits(members[0])
+        for meta in members[1:]:
+            said = {"about": meta.description or None, "low": meta.ge, "high": meta.le, **(meta.extra or {})}
+            traits |= {key: value for key, value in said.items() if value is not None}
+        return traits
+    if origin in (Union, types.UnionType) and members[1:] == (types.NoneType,):
+        return _traits(members[0]) | {"optional": True}
+    if origin is Literal:
+        return {"control": "choice", "choices": members}
+    if origin is tuple and all(member == members[0] for member in members):
+        part = _traits(members[0])
+        if part["control"] == "number" and "parts" not in part:
+            return part | {"parts": len(members)}
+    return {"control": CONTROLS.get(kind, "data"), "whole": kind is int}

@@ -1,4 +1,4 @@
-"""A form made from the descriptions of properties. It follows the game's values, except where one is typed."""
+"""A form made from descriptions of properties. It follows the game, except where a value is being typed."""
 
 import json
 import re
@@ -41,6 +41,10 @@ class Row:
         self._value: Any = None  # as shown
         self._held = self._sent = False  # by the user's hand; until the game answers
         self._refusal = ""
+        ranged = field.parts == 1 and field.low is not None and field.high is not None
+        self._range = (
+            f"from {field.low:g} to {field.high:g}" + ", or empty" * field.optional if ranged else ""
+        )
         label = field.key.removesuffix(f"_{field.unit[:3]}").replace("_", " ")
         ttk.Label(frame, text=sentence(label)).grid(row=line, column=0, sticky="w", padx=(0, 12), pady=(5, 0))
         box = ttk.Frame(frame).grid(row=line, column=1, sticky="ew", pady=(5, 0))
@@ -71,7 +75,7 @@ class Row:
         elif pending:
             self._say("Takes effect when the game goes on", ACCENT)
         else:
-            self._say(note or self.field.about, QUIET_INK)
+            self._say(note or self.field.about or self._range, QUIET_INK)
 
     def revert(self) -> None:
         self._held = False
@@ -86,7 +90,7 @@ class Row:
         if field.control in ("choice", "switch"):
             choices = [*[UNSET] * field.optional, *map(str, field.choices or ("true", "false"))]
             control = ttk.Combobox(box, textvariable=text, values=choices, state="readonly", width=4)
-            control.bind("<<ComboboxSelected>>", lambda _: (control.selection_clear(), self._send()))
+            control.bind("<<ComboboxSelected>>", lambda _: self._send())
         else:
             control = ttk.Entry(box, textvariable=text, width=6)
             handlers: dict[str, Callable[[], None]] = {

@@ -1,14 +1,15 @@
 """Choosing a game and an opponent."""
 
+from functools import partial
 from tkinter import filedialog
 from typing import Any
 
 import ttkbootstrap as ttk
 
-from ui.panel.look import Act, button, heading, remark, table
-from ui.panel.messages import ChooseOpponent, Lists, Offer, Start, State
+from ui.panel.look import Act, button, heading, sentence, tab, table
+from ui.panel.messages import Lists, Offer, Prefer, Start, State
 
-LEVELS = range(1, 6)
+OWN = "the game's own"
 
 
 class GamePage:
@@ -16,24 +17,19 @@ class GamePage:
         self._frame, self._act = frame, act
         self._offers: tuple[Offer, ...] = ()
         heading(frame, "Choose a game")
-        self._games = table(frame, {"Game": 150, "Aim": 440}, 5, self._start)
+        self._games = table(frame, {"Game": 150, "Aim": 440}, self._start)
         buttons = ttk.Frame(frame).pack(fill="x", pady=(10, 0))
         button(buttons, "Start", self._start, main=True).pack(side="left")
         button(buttons, "Open a world file...", self._open).pack(side="left", padx=8)
-
-        heading(frame, "Opponent's level", above=18)
-        levels, self._level = ttk.Frame(frame).pack(fill="x"), ttk.IntVar(frame)
-        for level, text in {0: "The game's own", **{level: str(level) for level in LEVELS}}.items():
-            choice = ttk.Radiobutton(
-                levels, text=text, value=level, variable=self._level, command=self._choose
-            )
-            choice.configure(bootstyle="primary toolbutton", padding=(14, 5))
-            choice.pack(side="left", padx=(0, 4))
-        remark(frame, "For a match against the computer. 1 is the gentlest.").pack(anchor="w", pady=6)
+        self._preferences = ttk.Frame(frame).pack(fill="x", pady=(16, 0))
+        self._preferred: dict[str, Any] = {}
 
     def show(self, state: State, lists: Lists) -> None:
-        if self._level.get() != (state.opponent or 0):
-            self._level.set(state.opponent or 0)
+        for row, (key, choices) in enumerate(lists.preferences.items()):
+            if key not in self._preferred:
+                self._add_preference(row, key, choices)
+            if self._preferred[key].get() != (value := state.preferred[key] or OWN):
+                self._preferred[key].set(value)
         if lists.games != self._offers:
             self._offers = lists.games
             self._games.delete(*self._games.get_children())
@@ -50,5 +46,10 @@ class GamePage:
         if path := filedialog.askopenfilename(parent=self._frame, filetypes=[("World files", "*.toml")]):
             self._act(Start(path))
 
-    def _choose(self) -> None:
-        self._act(ChooseOpponent(self._level.get() or None))
+    def _add_preference(self, row: int, key: str, choices: tuple[str, ...]) -> None:
+        chosen = self._preferred[key] = ttk.StringVar(self._frame)
+        ttk.Label(self._preferences, text=sentence(key), font="heading").grid(row=row, sticky="w")
+        line = ttk.Frame(self._preferences).grid(row=row, column=1, sticky="w", padx=16, pady=2)
+        for choice in (OWN, *choices):
+            send = partial(self._act, Prefer(key, None if choice == OWN else choice))
+            tab(line, sentence(choice), choice, chosen, send).pack(side="left")

@@ -7,10 +7,12 @@ from typing import Any, Protocol
 import ttkbootstrap as ttk
 
 from ui.panel.messages import AnyAction
-from ui.theme import ACCENT, QUIET_INK
+from ui.theme import ACCENT, DARK_INK, INK, QUIET_INK
 
 PAPER = "#151d2e"
+HOVER = "#26324a"
 SHADE = "#0b1220"
+CHOSEN = "#31507f"
 GOOD = "#3ecf8e"
 BAD = "#ff6b5e"
 IDLE = "#56637a"
@@ -26,10 +28,21 @@ def open_app(title: str) -> Any:
     colours = {"background": PAPER, "foreground": "#eef2f8"}
     ttk.Theme("backwall", ACCENT, GOOD, "#5aa9ff", ACCENT, BAD, neutral="#7d8aa3", dark=colours).register()
     app = ttk.App(title, "backwall-dark", iconphoto=None)
+    app.bind_class("TCombobox", "<<ComboboxSelected>>", lambda event: event.widget.selection_clear())
+    for wheel in ("<MouseWheel>", "<Button-4>", "<Button-5>"):  # scrolling a form must not change its choices
+        app.unbind_class("TCombobox", wheel)
     body = ttk.nametofont("TkDefaultFont").actual()
     for name, larger, weight in (("title", 4, "bold"), ("heading", 1, "bold"), ("small", -1, "normal")):
         app.tk.call("font", "create", name, "-family", body["family"], "-size", body["size"] + larger)
         app.tk.call("font", "configure", name, "-weight", weight)
+    app.style.configure(
+        "Tab.Toolbutton", anchor="w", background=PAPER, foreground=QUIET_INK, relief="flat", borderwidth=0
+    )
+    app.style.map(
+        "Tab.Toolbutton",
+        background=[("selected", ACCENT), ("active", HOVER)],
+        foreground=[("selected", DARK_INK)],
+    )
     return app
 
 
@@ -51,16 +64,34 @@ def button(parent: Any, text: str, command: Callable[[], object], main: bool = F
     return ttk.Button(parent, text=text, command=command, bootstyle="primary" if main else "default")
 
 
-def table(parent: Any, columns: dict[str, int], rows: int, opened: Callable[[], object]) -> Any:
+def tab(parent: Any, text: str, value: object, variable: Any, command: Callable[[], object]) -> Any:
+    """One of several, of which one is lit."""
+    options = {"style": "Tab.Toolbutton", "padding": (14, 9)}
+    return ttk.Radiobutton(parent, text=text, value=value, variable=variable, command=command, **options)
+
+
+def table(parent: Any, columns: dict[str, int], opened: Callable[[], object]) -> Any:
     """A list or a tree, by its columns' headings and widths. A double click or Enter opens a row."""
     frame = ttk.Frame(parent).pack(fill="both", expand=True)
-    tree = ttk.Treeview(frame, columns=list(columns)[1:], height=rows, selectmode="browse")
+    tree = ttk.Treeview(frame, columns=list(columns)[1:], height=5, selectmode="browse")
+    style = ttk.Style()
+    style.configure("Treeview", rowheight=pixels(parent, 26))
+    style.configure("Treeview.Heading", foreground=QUIET_INK, font="small")
+    style.map("Treeview", background=[("selected", CHOSEN)], foreground=[("selected", INK)])
     tree.pack(side="left", fill="both", expand=True)
     for index, (text, width) in enumerate(columns.items()):
         tree.heading(f"#{index}", text=text, anchor="w")
         tree.column(f"#{index}", width=pixels(parent, width))
-    bar = ttk.Scrollbar(frame, command=tree.yview, bootstyle="round").pack(side="right", fill="y")
-    tree.configure(yscrollcommand=bar.set)
+    bar = ttk.Scrollbar(frame, command=tree.yview, bootstyle="round")
+
+    def scrolled(first: str, last: str) -> None:
+        bar.set(first, last)
+        if float(last) - float(first) < 1:
+            bar.pack(side="right", fill="y", before=tree)
+        else:
+            bar.pack_forget()
+
+    tree.configure(yscrollcommand=scrolled)
     for event in ("<Double-1>", "<Return>"):
         tree.bind(event, lambda _: (opened(), "break")[1])
     return tree

@@ -23,8 +23,11 @@ class Go(Action, frozen=True):
     to: Literal["play", "pause", "calibrate", "find_stations", "replay_rally"]
 
 
-class ChooseOpponent(Action, frozen=True):
-    level: Annotated[int, msgspec.Meta(ge=1, le=5)] | None
+class Prefer(Action, frozen=True):
+    """Replace a rule in this game and in later ones. With None, later games have their own."""
+
+    key: str
+    value: str | None
 
 
 class ChoosePlayer(Action, frozen=True):
@@ -69,7 +72,7 @@ class GiveUp(Action, frozen=True):
     reason: str
 
 
-AnyAction = Start | Go | ChooseOpponent | ChoosePlayer | Connect | Wear | Use | Watch | Keep | Set | GiveUp
+AnyAction = Start | Go | Prefer | ChoosePlayer | Connect | Wear | Use | Watch | Keep | Set | GiveUp
 
 
 class Ask(msgspec.Struct, frozen=True):
@@ -135,6 +138,7 @@ class Lists(msgspec.Struct, frozen=True):
     """What is slow to gather and seldom changes."""
 
     games: tuple[Offer, ...]
+    preferences: dict[str, tuple[str, ...]]  # the choices for each
     players: tuple[str, ...]
     takes: tuple[Take, ...]
     scene: tuple[Branch, ...]
@@ -147,7 +151,7 @@ class State(msgspec.Struct, frozen=True, kw_only=True):
     running: bool
     score: str
     has_rally: bool
-    opponent: int | None
+    preferred: dict[str, str]  # empty where each game has its own
     player: str
     tracker: Tracker
     report: tuple[str, ...]

@@ -12,6 +12,7 @@ from ui.panel.messages import PLAYER, ChoosePlayer, Go, Lists, State
 class PlayerPage:
     def __init__(self, frame: Any, act: Act) -> None:
         self._act, self._playing = act, ""
+        self._names: tuple[str, ...] = ()
         self._form: Form | None = None
         heading(frame, "Profile")
         line = ttk.Frame(frame).pack(fill="x")
@@ -30,10 +31,11 @@ class PlayerPage:
     def show(self, state: State, lists: Lists) -> None:
         sheet = state.sheets[PLAYER]
         self._form = self._form or Form(self._measurements, PLAYER, sheet.fields, self._act)
-        if state.lists or state.player != self._playing or not self._profile.cget("values"):
-            self._profile.configure(values=lists.players or (state.player,))
+        if (names := lists.players or (state.player,)) != self._names:
+            self._names = names
+            self._profile.configure(values=names)
+        if self._profile.get() != state.player:
             self._profile.set(state.player)
-            self._profile.selection_clear()
         if state.player != self._playing:
             self._playing = state.player
             self._form.revert()
@@ -54,9 +56,9 @@ class CalibrationPage:
         self._report: tuple[str, ...] | None = None
         heading(frame, "The guide")
         about = (
-            "Put the sensors on, stand at the centre and copy the figure in the game's window. It takes under "
-            "half a minute, and finds your arm's lengths, your shoulder, where each sensor sits, your grip and "
-            "the transmitter's place. If it fails, the profile stays as it was."
+            "Put the sensors on, stand at the centre and copy the figure in the game's window. It takes "
+            "under half a minute, and finds your arm's lengths, your shoulder, where each sensor sits, your "
+            "grip and the transmitter's place. If it fails, the profile stays as it was."
         )
         remark(frame, about).pack(anchor="w")
         line = ttk.Frame(frame).pack(fill="x", pady=10)

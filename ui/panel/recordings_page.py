@@ -19,7 +19,7 @@ class RecordingsPage:
             "Games played with the mouse or a live tracker are recorded. The oldest go, unless they are kept."
         )
         remark(frame, about).pack(anchor="w", pady=(0, 8))
-        self._list = table(frame, {"Recording": 330, "Size": 80, "State": 180}, 5, self._watch)
+        self._list = table(frame, {"Recording": 330, "Size": 80, "State": 180}, self._watch)
         line = ttk.Frame(frame).pack(fill="x", pady=(10, 0))
         self._watch_button = button(line, "Watch", self._watch, main=True).pack(side="left")
         self._keep_button = button(line, "Keep", self._keep).pack(side="left", padx=8)

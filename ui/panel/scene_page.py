@@ -19,7 +19,7 @@ class ScenePage:
         self._windows: dict[str, PropertyWindow] = {}
         heading(frame, "Scene graph")
         self._advice = remark(frame).pack(anchor="w", pady=(0, 8))
-        self._tree = table(frame, {"Name": 380, "Type": 200}, 5, self._open)
+        self._tree = table(frame, {"Name": 380, "Type": 200}, self._open)
         self._button = button(frame, "Properties", self._open, main=True).pack(anchor="w", pady=(10, 0))
 
     def show(self, state: State, lists: Lists) -> None:
@@ -75,10 +75,11 @@ class PropertyWindow:
         if self._form:
             self._form.show(sheet)
             return
-        self._body = ttk.ScrolledFrame(self.top, padding=12, bootstyle="round").pack(fill="both", expand=True)
+        self._body = ttk.ScrolledFrame(self.top, padding=12, bootstyle="round", auto_hide=True)
+        self._body.pack(fill="both", expand=True)
         self._form = Form(self._body, self._name, sheet.fields, self._act)
         self._form.show(sheet)
         self._body.update_idletasks()
         room = pixels(self.top, 100)  # for the bar, and for a refusal
         height = min(self._body.winfo_reqheight() + room, round(TALLEST * self.top.winfo_screenheight()))
-        self.top.geometry(f"{self._body.winfo_reqwidth() + room // 2}x{height}")
+        self.top.geometry(f"{self._body.winfo_reqwidth() + room // 4}x{height}")

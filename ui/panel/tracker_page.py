@@ -1,6 +1,5 @@
 """Choosing a tracker, and seeing to its sensors."""
 
-from functools import partial
 from tkinter import filedialog
 from typing import Any
 
@@ -37,7 +36,7 @@ KINDS = {
 
 class TrackerPage:
     def __init__(self, frame: Any, act: Act) -> None:
-        self._act, self._spec = act, ""
+        self._act, self._spec, self._refused = act, "", False
         heading(frame, "Tracker")
         line = ttk.Frame(frame).pack(fill="x")
         self._kind = ttk.Combobox(line, values=list(KINDS), state="readonly", width=8).pack(side="left")
@@ -52,23 +51,25 @@ class TrackerPage:
         self._figure = Figure(frame)
         self._figure.canvas.pack(side="right", anchor="n")
         self._title = heading(frame, "Sensors", above=4)
-        self._health = remark(frame, width=380).pack(anchor="w")
+        self._health = remark(frame, width=360).pack(anchor="w")
         self._grid = ttk.Frame(frame).pack(anchor="w", pady=8)
         self._find = button(frame, "Find the sensors", lambda: act(Go("find_stations"))).pack(anchor="w")
         self._rows: dict[str, SensorRow] = {}
+        self._listed: object = None
 
     def show(self, state: State, lists: Lists) -> None:
         tracker = state.tracker
         if tracker.spec != self._spec:
             self._spec = tracker.spec
             kind, _, place = tracker.spec.partition(":")
-            if self._advice.cget("foreground") != BAD:  # a refused choice stays, to be put right
+            if not self._refused:  # a refused choice stays, to be put right
                 self._lay_out(kind.lower(), place)
         damage = f". {tracker.damaged} records damaged on the line" if tracker.damaged else ""
         health = sentence(tracker.problem or tracker.title) + damage
         put(self._health, text=health, foreground=BAD if tracker.problem else QUIET_INK)
         enable(self._find, tracker.live)
-        if [sensor.name for sensor in tracker.sensors] != list(self._rows):
+        if (listed := (tracker.live, [sensor.name for sensor in tracker.sensors])) != self._listed:
+            self._listed = listed
             self._list(tracker.sensors)
         for sensor in tracker.sensors:
             self._rows[sensor.name].show(sensor)
@@ -76,7 +77,6 @@ class TrackerPage:
 
     def _lay_out(self, kind: str, place: str) -> None:
         self._kind.set(kind)
-        self._kind.selection_clear()
         self._place.set(place)
         for child in (*self._place_line.winfo_children(), *self._options_line.winfo_children()):
             child.destroy()
@@ -101,6 +101,7 @@ class TrackerPage:
         self._advise("")
 
     def _advise(self, refusal: str) -> None:
+        self._refused = bool(refusal)
         advice = KINDS[self._kind.get()][2] if self._kind.get() in KINDS else ""
         put(self._advice, text=sentence(refusal) or advice, foreground=BAD if refusal else QUIET_INK)
 
@@ -119,7 +120,12 @@ class TrackerPage:
     def _list(self, sensors: tuple[Sensor, ...]) -> None:
         for child in self._grid.winfo_children():
             child.destroy()
-        for column, text in enumerate(("Sensor", "Worn on", "In use", "Rate", "Errors") if sensors else ()):
+        numbered, measured = (
+            any(s.name.isdigit() for s in sensors),
+            any(s.errors is not None for s in sensors),
+        )
+        headings = ("Sensor", "Worn on" * numbered, "In use", "Rate" * measured, "Errors" * measured)
+        for column, text in enumerate(headings if sensors else ()):
             remark(self._grid, text).grid(row=0, column=column, sticky="w", padx=(0, 14))
         self._rows = {
             sensor.name: SensorRow(self._grid, row, sensor, self._act)
@@ -131,16 +137,15 @@ class SensorRow:
     def __init__(self, grid: Any, row: int, sensor: Sensor, act: Act) -> None:
         self._sensor, self._used = sensor, ttk.BooleanVar(grid)
         self._name = ttk.Label(grid, text=f"● {sensor.name}")
-        self._role = ttk.Combobox(
-            grid, values=ROLES, state="readonly" if sensor.name.isdigit() else "disabled"
-        )
-        self._role.configure(width=7)
+        self._role = ttk.Combobox(grid, values=ROLES, state="readonly", width=7)
         self._role.bind("<<ComboboxSelected>>", lambda _: act(Wear(sensor.name, self._role.get())))
         self._switch = ttk.Checkbutton(grid, variable=self._used, bootstyle="round toggle")
-        self._switch.configure(command=partial(self._toggle, act))
+        self._switch.configure(command=lambda: act(Use(self._sensor.role, self._used.get())))
         self._rate, self._errors = ttk.Label(grid, width=7), ttk.Label(grid)
         for column, widget in enumerate((self._name, self._role, self._switch, self._rate, self._errors)):
-            widget.grid(row=row, column=column, sticky="w", padx=(0, 14), pady=2)
+            widget.grid(row=row, column=column, sticky="w", padx=(0, 14), pady=4)
+        if not sensor.name.isdigit():  # it is named after the one role that it can have
+            self._role.grid_remove()
 
     def show(self, sensor: Sensor) -> None:
         self._sensor = sensor
@@ -148,10 +153,6 @@ class SensorRow:
             self._role.set(sensor.role)
         if self._used.get() != sensor.used:
             self._used.set(sensor.used)
-        enable(self._switch, sensor.role != "hand")
         put(self._name, foreground=colour_of(sensor))
         put(self._rate, text="" if sensor.rate_hz is None else f"{sensor.rate_hz:.0f} Hz")
         put(self._errors, text="" if sensor.errors is None else str(sensor.errors))
-
-    def _toggle(self, act: Act) -> None:
-        act(Use(self._sensor.role, self._used.get()))

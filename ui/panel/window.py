@@ -9,7 +9,7 @@ import ttkbootstrap as ttk
 
 from ui.panel.game_page import GamePage
 from ui.panel.link import Link
-from ui.panel.look import BAD, Done, button, enable, open_app, pixels, put, remark, sentence
+from ui.panel.look import BAD, Done, button, enable, open_app, pixels, put, remark, sentence, tab
 from ui.panel.messages import AnyAction, Ask, Go, Lists, State
 from ui.panel.player_pages import CalibrationPage, PlayerPage
 from ui.panel.recordings_page import RecordingsPage
@@ -38,7 +38,7 @@ class Panel:
         self._done: Done | None = None  # waits for the answer to the ask under way
         self._waiting, self._asked_s = False, 0.0
         self._state: State | None = None
-        self._lists = Lists((), (), (), ())
+        self._lists = Lists((), {}, (), (), ())
         self._add_bars()
 
         titles = {
@@ -52,10 +52,7 @@ class Panel:
         self._page, self._frames = ttk.StringVar(app, "Game"), dict[str, Any]()
         side = ttk.Frame(app, padding=(10, 14, 0, 0)).grid(row=1, column=0, sticky="ns")
         for title, icon in titles.items():
-            tab = ttk.Radiobutton(side, text=title, value=title, variable=self._page, command=self._turn_page)
-            tab.configure(bootstyle="primary toolbutton", padding=(12, 9))
-            ttk.apply_icon(tab, icon)
-            tab.pack(fill="x", pady=2)
+            ttk.apply_icon(tab(side, f" {title}", title, self._page, self._turn_page).pack(fill="x"), icon)
             self._frames[title] = ttk.Frame(app, padding=(20, 14, 16, 6))
         frames = self._frames
         self._scene = ScenePage(frames["Scene"], self.act)
