@@ -1,20 +1,16 @@
 """The checks of `backwall doctor`. None opens a serial port: that alone would reset a Flock."""
 
-import json
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import platformdirs
-
 from engine.errors import UserError
 from tracking.live.ports import serial_ports
 
 SLOW_TIMER_MS = 2
 USB_SERIAL = Path("/sys/bus/usb-serial/devices")
-NOT_USED_YET = "the game does not use it yet"
 
 
 class Finding(NamedTuple):
@@ -73,16 +69,13 @@ def check_latency_timer(port: str, adapters: Path = USB_SERIAL) -> Finding | Non
 
 
 def check_openxr() -> Finding:
-    manifest = next((path for path in _openxr_manifests() if path.is_file()), None)
-    if manifest is None:
-        advice = f"a headset needs one, such as SteamVR or Monado; {NOT_USED_YET}"
-        return Finding("OpenXR", "absent", "no runtime is active", advice)
+    from engine.display.xr.access import NoHeadset, describe_headset
+
     try:
-        runtime = json.loads(manifest.read_bytes())["runtime"]
-        name = runtime.get("name") or runtime["library_path"]
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return Finding("OpenXR", "problem", f"{manifest} names no runtime", "make a runtime active again")
-    return Finding("OpenXR", "ok", f"{name}, from {manifest}; {NOT_USED_YET}")
+        return Finding("OpenXR", "ok", describe_headset(), "`backwall play --display hmd` plays in it")
+    except UserError as error:
+        cause, _, advice = str(error).partition("; ")
+        return Finding("OpenXR", "absent" if isinstance(error, NoHeadset) else "problem", cause, advice)
 
 
 def check_sound() -> Finding:
@@ -99,20 +92,3 @@ def _group(path: Path) -> str:
         return path.group()
     except KeyError:
         return str(path.stat().st_gid)
-
-
-def _openxr_manifests() -> Iterator[Path]:
-    """Where the OpenXR loader looks, in its order."""
-    if override := os.environ.get("XR_RUNTIME_JSON"):
-        yield Path(override)
-    elif sys.platform == "win32":
-        import winreg
-
-        try:
-            with winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, r"SOFTWARE\Khronos\OpenXR\1") as key:
-                yield Path(winreg.QueryValueEx(key, "ActiveRuntime")[0])
-        except OSError:
-            return
-    else:
-        for folder in (*platformdirs.PlatformDirs().iter_config_paths(), Path("/etc")):
-            yield from sorted(folder.glob("openxr/1/active_runtime*.json"))

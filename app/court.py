@@ -9,6 +9,8 @@ from msgspec.structs import replace
 
 from app.camera import Camera
 from app.feeds import LiveFeed, PuppetFeed
+from app.headset import wearer
+from app.headset.tracker import HeadsetTracker
 from app.match import Match
 from app.memory import Memory
 from app.preview import Foresight, between
@@ -59,6 +61,8 @@ class Court:
         self.mouse = (
             feed.player if isinstance(feed, PuppetFeed) and isinstance(feed.player, MousePlayer) else None
         )
+        tracker = self.live.tracker if self.live else None
+        self._wearer = wearer.Wearer(self.match, tracker) if isinstance(tracker, HeadsetTracker) else None
         self.camera = Camera(self._game.rules, None if feed.in_room else self._game.rig.player)
 
     def say(self, message: str) -> None:
@@ -68,22 +72,25 @@ class Court:
     def play(self, screen: Screen, keys: Mapping[int, Callable[[], None]] = {}) -> None:
         """Until the player pauses, or the match is over. `keys` are those that the caller gives a meaning."""
         self.match.resume()
-        self.match.note({"refresh_hz": screen.window.refresh_hz})
         screen.lap()
-        holding = None
+        holding = refresh_hz = None
         try:
             while not self.match.over and self._listen(screen, keys):
                 if holding != (holding := self.mouse is not None):
                     screen.window.hold_pointer(holding)
+                if refresh_hz != (refresh_hz := round(screen.outlet.refresh_hz)):
+                    self.match.note({"refresh_hz": refresh_hz})
                 elapsed_s = screen.lap()
                 self.match.count_frame(elapsed_s)
                 if elapsed_s > STALL_S:
                     self.match.resume()
                     elapsed_s = 0.0
                 steer(self.camera, elapsed_s)
-                screen.show(self.advance(elapsed_s, 1 / screen.window.refresh_hz))
+                screen.show(self.advance(elapsed_s, screen.outlet.lead_s))
         finally:
             screen.window.hold_pointer(False)
+            if self._wearer:
+                self._wearer.aiming_hand = None
             if self.mouse or self.live:
                 self._memory.note_rally(self.player_name, self._game.file.name, self._game.referee.score.best)
 
@@ -101,8 +108,12 @@ class Court:
             self._remember(game.snapshot)
             if self.live:
                 self._foresight.add(self.match.samples)
+        if self._wearer:
+            self._wearer.follow(contacts)
         if self.live:
-            snapshot = self._foresight.at(self.live.now_s + lead_s)
+            snapshot = self._foresight.at(
+                self.live.now_s + lead_s, self._wearer.foreseen() if self._wearer else {}
+            )
         else:
             snapshot = between(self.match.latest[-2], game.snapshot, self._time_s)
         return self.frame()._replace(snapshot=replace(snapshot, contacts=tuple(contacts)))
@@ -116,12 +127,19 @@ class Court:
         if self.mouse:
             marks += coach.mouse_marks(self.mouse)
             keys, hint = MOUSE_KEYS, coach.mouse_hint(game, self.mouse, self._guided)
+        elif self._wearer:
+            marks += self._wearer.marks()
+            keys, hint = wearer.KEYS, coach.tracker_hint(game).replace("press Space", "pull the trigger")
         elif self.live:
             keys, hint = TRACKER_KEYS, coach.tracker_hint(game)
         if time.perf_counter() < self._message_ends_s:
             hint = self._message
-        overlay = hud(game.file.name, game.referee.score, self._record, keys, hint, self.match.feed.notice())
-        return Frame(game.snapshot, self.camera, marks, overlay, self._record)
+        score, notice = game.referee.score, self.match.feed.notice()
+        overlay = hud(game.file.name, score, self._record, keys, hint, notice)
+        if self._wearer and score.in_play and not notice:
+            overlay = ()  # it would hang in the ball's way, and the score is on the wall
+        place = self._wearer.room_from_stage if self._wearer else None
+        return Frame(game.snapshot, self.camera, marks, overlay, self._record, place, game.blink)
 
     def _remember(self, snapshot: Snapshot) -> None:
         before = self.match.latest[-2].score
@@ -141,6 +159,13 @@ class Court:
             key = event.key if event.type == pygame.KEYDOWN else None
             if key in (pygame.K_ESCAPE, pygame.K_p) or (self.mouse and event.type in LOST_FOCUS):
                 return False
+            if event.type == pygame.APP_WILLENTERBACKGROUND:  # the headset has lost focus
+                self.match.resume()  # the clock now stands until its samples come back
+                if self.match.last_tick is None:
+                    return False
+            if self._wearer and hasattr(event, "side"):
+                self._wearer.handle(event)
+                continue
             if key and key in keys:
                 keys[key]()
             if key == pygame.K_v:

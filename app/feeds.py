@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from app.headset.tracker import HeadsetTracker
 from engine.events import TICK_S, Edit, Role, Sample, Serve, UseSensors
 from games.autoplay import AutoPlayer
 from games.game import Game
@@ -17,6 +18,7 @@ from tracking.roles import assign_roles
 from tracking.table import Table, sensors_of, to_samples
 
 Inputs = tuple[list[Sample], list[Edit]]
+Tracker = LiveTracker | HeadsetTracker
 
 PUPPET_ROLES: tuple[Role, ...] = ("hand", "back")
 PATIENCE_S = 0.05  # how long a tick waits for the hand's sample
@@ -131,7 +133,7 @@ class LogFeed(SampleFeed):
 class LiveFeed(SampleFeed):
     """Game time starts with the first sample, and then keeps to the clock."""
 
-    def __init__(self, game: Game, tracker: LiveTracker, find_roles: Callable[[], dict[str, Role]]) -> None:
+    def __init__(self, game: Game, tracker: Tracker, find_roles: Callable[[], dict[str, Role]]) -> None:
         super().__init__(game)
         self.tracker, self._find_roles = tracker, find_roles
         self._origin_s: float | None = None

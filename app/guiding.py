@@ -1,28 +1,31 @@
-"""Leading the player through calibration, or through finding which station is where."""
+"""Leading the player through calibration, finding which station is where, or aligning two trackers."""
 
+import math
 import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
+from app.feeds import Tracker
+from app.headset import alignment
+from app.headset.tracker import HeadsetTracker
 from app.memory import recall
 from app.session import Session
 from app.source import Choice, Source
 from app.viewing import Viewing
-from calibration.guide import Guide
-from calibration.postures import HANGING, demonstration
+from calibration.guide import PATIENCE_S, Guide
+from calibration.postures import HANGING, demonstration, swinging
 from calibration.result import Calibration
 from calibration.stations import StationFinder
 from engine.errors import UserError
-from engine.events import Role
+from engine.events import Role, Sample
 from engine.snapshot import Body, Score, Snapshot
 from engine.world.file import WorldFile
 from engine.world.objects import Floor
 from engine.world.world import World
 from games.file import Rules
 from tracking.align import Aligner
-from tracking.live.tracker import LiveTracker
 from tracking.player import Player
 
 if TYPE_CHECKING:
@@ -30,6 +33,10 @@ if TYPE_CHECKING:
 
 STUDIO = WorldFile(objects=(Floor(name="floor", size=(3.0, 3.0)),))
 FROM_BEHIND = Rules(camera=(1.7, 1.9, 2.9), look_at=(0.0, 1.15, 0.0))  # so that right is right
+ALIGNING = (
+    "Hold the {} controller in the hand that wears the sensor. Draw big, slow circles, and turn your wrist."
+)
+ALIGNING_PATH_M = 5.0
 
 
 class Prompt(NamedTuple):
@@ -45,7 +52,10 @@ Show = Callable[[Prompt], None]
 def calibrate_body(source: Source, player: Player, show: Show) -> Calibration:
     tracker = _answering(source, player, show)
     roles, aligner = source.roles(), Aligner()
-    guide = Guide(player, roles.values())
+    wanted = [
+        role for role in roles.values() if not (source.headset and role == "offhand")
+    ]  # it may be put down
+    guide = Guide(source.fitted(player), wanted)
     while not guide.done:
         for sample in tracker.read():
             if role := roles.get(sample.sensor):
@@ -55,12 +65,18 @@ def calibrate_body(source: Source, player: Player, show: Show) -> Calibration:
         show(Prompt(guide.instruction, guide.progress, guide.demonstration, tracker.health().message))
     if guide.result is None:
         raise UserError(f"{guide.failure}. The profile stays as it was")
-    return guide.result
+    return source.headset.without_own(guide.result, player) if source.headset else guide.result
 
 
 def calibrate_alone(choice: Choice, player: Player, viewing: Viewing) -> Calibration:
     """For the `calibrate` command, with no game around it."""
-    with viewing.screen() as screen, closing(Session(choice, None, recall())) as session:
+    memory = recall()
+    with (
+        viewing.with_tracker(choice.kind).screen(memory) as screen,
+        closing(Session(choice, None, memory, screen.visor if screen else None)) as session,
+    ):
+        if session.source.headset:
+            session.source.headset.side = player.hand
         found = calibrate_body(session.source, player, in_window(screen) if screen else in_terminal())
         if found.room_from_tracker:
             session.place_tracker(found.room_from_tracker)
@@ -71,7 +87,8 @@ def find_stations(source: Source, player: Player, show: Show) -> dict[str, Role]
     tracker, finder = _answering(source, player, show), StationFinder()
     while not finder.done:
         for sample in tracker.read():
-            finder.feed(sample)
+            if sample.sensor.isdigit():
+                finder.feed(sample)
         show(
             Prompt(
                 finder.instruction, finder.progress, demonstration(player, HANGING), tracker.health().message
@@ -80,6 +97,36 @@ def find_stations(source: Source, player: Player, show: Show) -> dict[str, Role]
     if finder.result is None:
         raise UserError(str(finder.failure))
     return finder.result
+
+
+def align(source: Source, player: Player, show: Show) -> alignment.Fit:
+    """Find where a serial tracker's transmitter stands in the headset's space."""
+    tracker = _answering(source, player, show)
+    if not (isinstance(tracker, HeadsetTracker) and tracker.arm):
+        raise UserError("aligning needs a headset and another tracker; use --display hmd with --tracker")
+    roles, sensor, grips = source.roles(), list[Sample](), list[Sample]()
+    began_s = heard_s = time.perf_counter()
+    path_m = 0.0
+    while path_m < ALIGNING_PATH_M:
+        sensor += [sample for sample in tracker.arm.read() if roles.get(sample.sensor) == "hand"]
+        for time_s, grip in tracker.grips(heard_s):
+            path_m += math.dist(grip.position, grips[-1].pose.position) if grips else 0.0
+            grips.append(Sample(time_s, "hand", grip, time_s))
+            heard_s = time_s
+        if path_m >= ALIGNING_PATH_M and alignment.spread_m(grips) < alignment.ENOUGH_SPREAD_M:
+            path_m = 0.5 * ALIGNING_PATH_M  # lively but narrow, so ask for some more
+        if (waited_s := time.perf_counter() - began_s) > PATIENCE_S:
+            raise UserError(f"the {tracker.side} controller hardly moved; draw bigger circles, and try again")
+        body = demonstration(player, swinging(waited_s / 2))
+        show(
+            Prompt(
+                ALIGNING.format(tracker.side),
+                min(path_m / ALIGNING_PATH_M, 1.0),
+                body,
+                tracker.arm.health().message,
+            )
+        )
+    return alignment.align(sensor, grips)
 
 
 def in_window(screen: "Screen") -> Show:
@@ -95,9 +142,8 @@ def in_window(screen: "Screen") -> Show:
         if any(event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE for event in screen.events()):
             raise UserError("stopped before the end, so nothing was changed")
         snapshot = Snapshot(0.0, studio.things, studio.poses(), (prompt.body,), (), Score(), 0)
-        screen.show(
-            Frame(snapshot, camera, (), guide_overlay(prompt.instruction, prompt.progress, prompt.notice))
-        )
+        overlay = guide_overlay(prompt.instruction, prompt.progress, prompt.notice or screen.how_to_stop)
+        screen.show(Frame(snapshot, camera, (), overlay))
 
     return show
 
@@ -114,7 +160,7 @@ def in_terminal() -> Show:
     return show
 
 
-def _answering(source: Source, player: Player, show: Show) -> LiveTracker:
+def _answering(source: Source, player: Player, show: Show) -> Tracker:
     if source.live is None:
         raise UserError("this needs a live tracker; choose one with --tracker, or in the control panel")
     while not source.live.read():

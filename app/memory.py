@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from app.headset.settings import HeadsetSettings
 from engine.errors import UserError
 from engine.events import Role
 from engine.files import user_folder, written_whole
@@ -18,6 +19,7 @@ class Memory(msgspec.Struct):
     muted: bool = False
     worn: dict[str, dict[str, Role]] = {}  # by tracker, as waving found it
     placements: dict[str, Pose] = {}  # room_from_tracker by tracker, as calibration found it
+    headset: HeadsetSettings = msgspec.field(default_factory=HeadsetSettings)
     best_rallies: dict[str, dict[str, int]] = {}  # by player, then by game
 
     def best(self, player: str, game: str) -> int:

@@ -4,7 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from app import library
-from app.stage import Entry, Stage
+from app.headset import menus as headset
+from app.stage import BACK_ENTRY, Entry, Stage
 from games.file import DRILLS, GAMES, GameFile, load_game
 from tracking.player import list_players
 
@@ -17,7 +18,6 @@ LEVELS = {
     5: "Punishes a loose shot",
 }
 DIFFICULTIES = {"easy": "Slower time and a larger racquet", "medium": "A little help", "real": "No help"}
-BACK = Entry("Back", "", lambda: None)
 
 
 def home(stage: Stage) -> None:
@@ -39,6 +39,10 @@ def _title(stage: Stage) -> list[Entry]:
 
 def _pause(stage: Stage) -> list[Entry]:
     session, entries = stage.session, [Entry("Resume", "", stage.play)]
+    if session.source.headset:
+        entries.append(
+            Entry("Recentre", "Face the front wall from where you are", partial(headset.recentre, stage))
+        )
     if stage.court and stage.court.rally:
         entries.append(Entry("Replay the last rally", "R during play", stage.replay_rally))
     if session.match and session.match.recording and library.is_recent(session.match.recording):
@@ -50,8 +54,8 @@ def _pause(stage: Stage) -> list[Entry]:
 def _common(stage: Stage) -> list[Entry]:
     set_up = partial(stage.choose, "Set-up", "", partial(_set_up, stage))
     return [
-        *_swings(stage),
-        Entry("Set-up", "Player, tracker, calibration, sound", set_up),
+        *([headset.entry(stage)] if stage.screen.visor else _swings(stage)),
+        Entry("Set-up", "Player, tracker, headset, calibration, sound", set_up),
         Entry("Quit", "", stage.quit),
     ]
 
@@ -64,7 +68,7 @@ def _game(stage: Stage, name: str) -> Entry:
 
 
 def _drills(stage: Stage) -> None:
-    stage.choose("Practice", "", lambda: [*(_game(stage, name) for name in DRILLS), BACK])
+    stage.choose("Practice", "", lambda: [*(_game(stage, name) for name in DRILLS), BACK_ENTRY])
 
 
 def _match(stage: Stage, file: GameFile) -> None:
@@ -85,7 +89,7 @@ def _match(stage: Stage, file: GameFile) -> None:
                 True,
             ),
             Entry(f"Difficulty: {difficulty}", DIFFICULTIES[difficulty], harder, True),
-            BACK,
+            BACK_ENTRY,
         ]
 
     stage.choose(file.name, file.game.summary, entries)
@@ -130,14 +134,16 @@ def _set_up(stage: Stage) -> list[Entry]:
     if names:
         change = partial(session.use_player, _after(session.player_name, names))
         entries.insert(0, Entry(f"Player: {session.player_name}", "Choose to change", change, stays=True))
-    if session.source.live:
+    if session.source.live and session.source.choice.kind != "openxr":
         entries.append(Entry("Find the sensors", "Wave your racquet hand", stage.find_stations))
+    if session.source.live:
         entries.append(Entry("Calibrate", "Fit the avatar to your body, in half a minute", stage.calibrate))
     return [
         *entries,
+        headset.entry(stage),
         Entry(f"Sound: {'off' if session.memory.muted else 'on'}", "M during play", stage.toggle_sound, True),
         Entry("Control panel", "Measurements, sensors, recordings and the world", stage.open_panel, True),
-        BACK,
+        BACK_ENTRY,
     ]
 
 
@@ -152,7 +158,7 @@ def _replays(stage: Stage, first: int) -> None:
     subtitle = (
         "The oldest go when there are two hours of them" if paths else "Games that you play appear here"
     )
-    stage.choose("Replays", subtitle, lambda: [*entries, BACK])
+    stage.choose("Replays", subtitle, lambda: [*entries, BACK_ENTRY])
 
 
 def _recording(stage: Stage, path: Path) -> None:

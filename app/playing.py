@@ -37,10 +37,15 @@ def play_game(
     if name and opponent and file.game.opponent is None:
         raise UserError(f"{name} is played alone; drop --opponent, or play racquetball or squash-match")
     demonstration(file, Player())  # so that a tracker's first samples do not wait for the compiler
-    with viewing.screen() as screen, closing(Session(choice, player_name, recall())) as session:
+    viewing, memory = viewing.with_tracker(choice.kind), recall()
+    with (
+        viewing.screen(memory) as screen,
+        closing(Session(choice, player_name, memory, screen.visor if screen else None)) as session,
+    ):
         session.opponent, session.difficulty = opponent, difficulty
         with suppress(KeyboardInterrupt):
-            if screen and not viewing.headless:
+            if screen and (screen.visor or not viewing.headless):
+                from app.headset.menus import welcome
                 from app.menus import home
                 from app.stage import Stage
 
@@ -48,13 +53,15 @@ def play_game(
                 if panel:
                     stage.open_panel()
                 start = partial(stage.start, file, record, viewing.seconds, viewing.force)
-                stage.run(start if name else partial(home, stage), partial(home, stage))
+                first = start if name else partial(home, stage)
+                unattended = viewing.headless or viewing.seconds is not None
+                stage.run(first if unattended else partial(welcome, stage, first), partial(home, stage))
             else:
                 match = session.start(file, viewing.seconds)
                 if record:
                     session.record(match, record, viewing.force)
                 match.run_headless()
-        if screen and viewing.headless and session.match:
+        if screen and viewing.headless and session.match and not screen.visor:
             from app.court import Court
 
             court = Court(session.match, session.memory, session.player_name)

@@ -2,14 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from msgspec.structs import replace
 
 from engine.events import TICK_HZ, Sample
 from engine.snapshot import Floats, Snapshot
-from engine.spatial.pose import compose
+from engine.spatial.pose import Pose, compose
 from engine.spatial.vector import clamp
 from games.game import Game
 from tracking.prediction import Predictor
@@ -51,7 +51,8 @@ class Foresight:
         for sample in samples:
             self._predictors[sample.sensor].add(sample.time_s, sample.pose)
 
-    def at(self, time_s: float) -> Snapshot:
+    def at(self, time_s: float, foreseen: Mapping[str, Pose] = {}) -> Snapshot:
+        """`foreseen` has the poses of sensors that make their own prediction."""
         game, rig = self._game, self._game.rig
         if not rig.settings.prediction or rig.settings.delay_s:
             return game.snapshot
@@ -61,7 +62,10 @@ class Foresight:
             self._player, self._poser = rig.player, Poser(rig.player)
         ahead_s = clamp(time_s - game.time_s, 1 / TICK_HZ, FURTHEST_S)
         sensors = {
-            role: compose(rig.room_from_tracker, self._predictors[sensor].at(game.time_s + ahead_s))
+            role: compose(
+                rig.room_from_tracker,
+                foreseen.get(sensor) or self._predictors[sensor].at(game.time_s + ahead_s),
+            )
             for sensor, role in rig.roles.items()
             if role in game.avatar.sensors
         }

@@ -1,19 +1,24 @@
-"""The window, and what every use of it shares: events, the camera's keys, menus and the last picture."""
+"""The window or headset, and what all uses share: events, camera keys, menus and the last picture."""
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pygame
 
 from app.camera import Camera
 from engine.display.overlay import Mark, Overlay
-from engine.display.view import View
 from engine.display.window import Window
 from engine.snapshot import Snapshot
 from engine.sound.sound import Sound
+from engine.spatial.pose import Pose
 from ui.menu import Menu
+
+if TYPE_CHECKING:
+    from app.headset.settings import HeadsetSettings
+    from app.headset.visor import Visor
 
 STALL_S = 0.5  # a longer frame (the window was dragged, the machine slept) is treated as a pause
 IDLE_MS = 100  # how often a still menu looks at the tracker's buttons
@@ -33,6 +38,32 @@ class Frame(NamedTuple):
     marks: Sequence[Mark] = ()
     overlay: Overlay = ()
     record: int = 0  # the best rally so far; passing it is heard
+    room_from_tracker: Pose | None = None  # where a headset's wearer is on the court; None is a spectator
+    fade: float = 0.0  # at 1 the picture is black
+    menu: bool = False  # the overlay is one, so can be pointed at
+
+
+class Monitor:
+    """The window, showing the camera's view. A headset's `Visor` takes its place."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self.refresh_hz = window.refresh_hz
+        self.lead_s = 1 / window.refresh_hz  # from now until the next frame is seen
+        self.redraw: Callable[[], None] | None = None  # draws the last frame again
+
+    def events(self, wait: bool) -> list[pygame.Event]:
+        return [pygame.event.wait(IDLE_MS), *pygame.event.get()] if wait else pygame.event.get()
+
+    def draw(self, frame: Frame) -> Pose:
+        """Returns where the player's ears are."""
+        view = frame.camera.view(frame.snapshot, self._window.size)
+        self.redraw = partial(self._window.draw, frame.snapshot, view, frame.marks, frame.overlay, frame.fade)
+        self.redraw()
+        return view.eye
+
+    def show(self) -> None:
+        self._window.show()
 
 
 class Screen:
@@ -40,8 +71,27 @@ class Screen:
         self.window, self.sound = window, sound
         self.between_frames: Callable[[], bool] = lambda: False  # answers whether it changed anything
         self.pointer: tuple[float, float] | None = None  # from 0 to 1 across and down the picture
-        self._last: Frame | None = None
+        self.visor: Visor | None = None
+        self._monitor = Monitor(window)
         self._lap_s = time.perf_counter()
+
+    @property
+    def outlet(self) -> "Monitor | Visor":
+        return self.visor or self._monitor
+
+    @property
+    def how_to_stop(self) -> str:
+        return f"{'B, Y or Menu' if self.visor else 'Esc'} stops, and changes nothing"
+
+    def put_on_headset(self, settings: "HeadsetSettings") -> None:
+        from app.headset.visor import Visor
+
+        self.visor = Visor(self.window, settings)
+
+    def take_off_headset(self) -> None:
+        visor, self.visor = self.visor, None
+        if visor:
+            visor.headset.close()
 
     def lap(self) -> float:
         """Seconds since the last call."""
@@ -49,7 +99,7 @@ class Screen:
         return self._lap_s - before_s
 
     def events(self, wait: bool = False) -> list[pygame.Event]:
-        events = [pygame.event.wait(IDLE_MS), *pygame.event.get()] if wait else pygame.event.get()
+        events = self.outlet.events(wait)
         for event in events:
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 raise Closed
@@ -63,15 +113,15 @@ class Screen:
         return [event for event in events if event.type != pygame.NOEVENT]
 
     def show(self, frame: Frame) -> None:
-        view = self._draw(frame)
+        ears = self.outlet.draw(frame)
         if self.sound:
-            self.sound.hear(frame.snapshot, view.eye, frame.record)
-        self.window.show()
+            self.sound.hear(frame.snapshot, ears, frame.record)
+        self.outlet.show()
 
     def save(self, path: Path) -> None:
         """A picture of the last frame shown."""
-        if self._last:
-            self._draw(self._last)
+        if self.outlet.redraw:
+            self.outlet.redraw()
             self.window.save(path)
 
     def choose(
@@ -87,8 +137,8 @@ class Screen:
         stale = True
         while True:
             if stale or moving:
-                self._draw(backdrop(min(self.lap(), STALL_S))._replace(marks=(), overlay=menu.overlay()))
-                self.window.show()
+                frame = backdrop(min(self.lap(), STALL_S))
+                self._show_in_silence(frame._replace(marks=(), overlay=menu.overlay(), fade=0.0, menu=True))
             events = self.events(wait=not moving)
             stale = bool(events)
             if confirmed():
@@ -104,15 +154,12 @@ class Screen:
         events = [pygame.Event(pygame.WINDOWEXPOSED)]
         while not (confirmed() or any(e.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN) for e in events)):
             if events:
-                self._draw(frame)
-                self.window.show()
+                self._show_in_silence(frame)
             events = self.events(wait=True)
 
-    def _draw(self, frame: Frame) -> View:
-        self._last = frame
-        view = frame.camera.view(frame.snapshot, self.window.size)
-        self.window.draw(frame.snapshot, view, frame.marks, frame.overlay)
-        return view
+    def _show_in_silence(self, frame: Frame) -> None:
+        self.outlet.draw(frame)
+        self.outlet.show()
 
 
 def steer(camera: Camera, elapsed_s: float) -> bool:

@@ -5,16 +5,18 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from app import library
+from app.headset.settings import Alignment
 from app.match import Match
 from app.memory import Memory
 from app.result import Result
 from app.source import Choice, Source
 from engine.errors import UserError
-from engine.events import Edit, PlaceTracker, Role, UsePlayer
+from engine.events import ROLES, Edit, PlaceTracker, Role, SetProperty, UsePlayer
 from engine.properties import as_tables, with_value
 from engine.spatial.pose import Pose
 from games.file import GameFile
@@ -22,15 +24,21 @@ from games.game import Game
 from tracking.player import Player, list_players, load_player, remember_player, remembered_player, save_player
 from tracking.roles import configurations
 
+if TYPE_CHECKING:
+    from app.headset.visor import Visor
+
 UNNAMED = "Player"
 
 
 class Session:
-    def __init__(self, choice: Choice, player_name: str | None, memory: Memory) -> None:
-        self.memory, self.player = memory, load_player(player_name)
+    def __init__(
+        self, choice: Choice, player_name: str | None, memory: Memory, visor: "Visor | None" = None
+    ) -> None:
+        self.memory, self.player, self.visor = memory, load_player(player_name), visor
         self.player_name = player_name or remembered_player() or UNNAMED
         self.source = self._open(choice)
-        self.other_choice = Choice("auto" if self.source.is_mouse else "mouse")  # what `swap_source` goes to
+        self._fitted = self.source.fitted(self.player)  # the body that games are given
+        self.other_choice = self._alternative()  # what `swap_source` goes to
         self.opponent: int | None = None  # this and the next, if given, replace those of each game
         self.difficulty: str | None = None
         self.match: Match | None = None
@@ -43,6 +51,11 @@ class Session:
         finally:
             self.source.close()
 
+    @property
+    def usual_choice(self) -> Choice:
+        """What needs no other device: the mouse, or a headset's controllers."""
+        return Choice("openxr" if self.visor else "mouse")
+
     def start(self, file: GameFile, seconds: float | None = None) -> Match:
         self.finish()
         rules = with_value(file.game, "seed", self.source.choice.seed, "--seed")
@@ -50,10 +63,10 @@ class Session:
             rules = with_value(rules, "opponent", self.opponent, "--opponent")
         if self.difficulty:
             rules = with_value(rules, "difficulty", self.difficulty, "--difficulty")
-        game = Game(msgspec.structs.replace(file, game=rules), self.player)
+        game = Game(msgspec.structs.replace(file, game=rules), self._fitted)
         self.match = Match(game, self.source.feed(game), seconds)
         self.result, self.keeping = self.match.result, False
-        self._place_tracker()
+        self._describe_room()
         return self.match
 
     def record(self, match: Match, path: Path | None, overwrite: bool = False) -> None:
@@ -81,20 +94,38 @@ class Session:
             self.match.post(edit)
 
     def use_source(self, choice: Choice) -> None:
-        """The game goes on. If the new source cannot be opened, the mouse takes over."""
+        """The game goes on. If the new source cannot be opened, the usual one takes over."""
         before = self.source.choice
         self.source.close()  # first, since both may be on one port
         try:
             self.source = self._open(choice)
         except UserError:
-            self.source = self._open(Choice())
+            self.source = self._open(self.usual_choice)
             raise
         finally:
             if before.tracker != self.source.choice.tracker:
                 self.other_choice = before
             if self.match:
                 self.match.feed = self.source.feed(self.match.game)
-                self._place_tracker()
+            self._describe_player()
+            self._describe_room()
+
+    def use_visor(self, visor: "Visor | None") -> None:
+        """Put a headset on, or take it off. A serial tracker goes on driving the arm."""
+        stays = self.source.live and self.source.choice.kind != "openxr"
+        if self.match and not visor:
+            self.post(SetProperty("game", "footwork", self.match.game.file.game.footwork))
+        self.visor = visor
+        self.use_source(
+            self.source.choice if stays else replace(self.usual_choice, seed=self.source.choice.seed)
+        )
+        self.other_choice = self._alternative()
+
+    def set_headset(self, **settings: object) -> None:
+        for name, value in settings.items():
+            setattr(self.memory.headset, name, value)
+        self.memory.save()
+        self._describe_room()
 
     def swap_source(self) -> None:
         self.use_source(self.other_choice)
@@ -114,7 +145,9 @@ class Session:
 
     def next_roles(self) -> tuple[Role, ...]:
         """Go on to the next set of sensors, and back to the first after the last."""
-        sets = configurations(["hand", *self.source.worn().values()])
+        usual = configurations(["hand", *self.source.worn().values()])
+        always = self.source.always_used
+        sets = list(dict.fromkeys(tuple(r for r in ROLES if r in (*always, *roles)) for roles in usual))
         now = [set(roles) for roles in sets]
         in_use = set(self.source.roles().values())
         roles = sets[(now.index(in_use) + 1) % len(sets) if in_use in now else 0]
@@ -125,7 +158,7 @@ class Session:
         self.player, self.player_name = load_player(name), name
         if name in list_players():
             remember_player(name)
-        self.post(UsePlayer(as_tables(self.player)))
+        self._describe_player()
 
     def save_player(self, player: Player, name: str | None = None) -> None:
         """Under a name, or as the one who is playing. A player file is left alone: it gets a new profile."""
@@ -142,13 +175,33 @@ class Session:
     def place_tracker(self, room_from_tracker: Pose) -> None:
         self.memory.placements[self.source.choice.tracker] = room_from_tracker
         self.memory.save()
-        self._place_tracker()
+        self._describe_room()
 
-    def _place_tracker(self) -> None:
-        if placement := self.memory.placements.get(self.source.choice.tracker):
+    def use_alignment(self, alignment: Alignment) -> None:
+        self.set_headset(alignments=self.memory.headset.alignments | {self.source.choice.tracker: alignment})
+        if self.source.headset:
+            self.source.headset.alignment = alignment
+
+    def _describe_player(self) -> None:
+        if self.source.headset:
+            self.source.headset.side = self.player.hand
+        if self._fitted != (fitted := self.source.fitted(self.player)):
+            self._fitted = fitted
+            self.post(UsePlayer(as_tables(fitted)))
+
+    def _describe_room(self) -> None:
+        """Being slid across a court makes people sick, so in a headset footwork is a blink or nothing."""
+        if tracker := self.source.headset:
+            self.post(tracker.visor.play_area)
+            self.post(SetProperty("game", "footwork", "blink" if self.memory.headset.blink else "none"))
+        elif placement := self.memory.placements.get(self.source.choice.tracker):
             self.post(PlaceTracker(placement))
+
+    def _alternative(self) -> Choice:
+        usual = self.source.choice.kind == self.usual_choice.kind and not self.source.choice.autoplay
+        return Choice("auto") if usual else self.usual_choice
 
     def _open(self, choice: Choice) -> Source:
         if choice.roles is None and choice.worn is None:
             choice = replace(choice, worn=self.memory.worn.get(choice.tracker))
-        return Source(choice, self.player)
+        return Source(choice, self.player, self.visor)

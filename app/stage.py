@@ -12,8 +12,8 @@ from app.court import Court
 from app.match import demonstration
 from app.screen import BACK, Closed, Frame, Screen
 from app.session import Session
-from app.source import Choice
 from app.theatre import Theatre
+from engine.display.xr.access import HeadsetLost
 from engine.errors import UserError
 from games.file import GameFile, load_game
 from tracking.recording.reader import Recording
@@ -33,6 +33,9 @@ class Entry(NamedTuple):
     stays: bool = False  # a setting: the menu comes back, showing its new value
 
 
+BACK_ENTRY = Entry("Back", "", lambda: None)
+
+
 class _Moved(Exception):
     def __init__(self, activity: Activity) -> None:
         self.activity = activity
@@ -50,7 +53,7 @@ class Stage:
 
     def run(self, first: Activity, home: Activity) -> None:
         """Until the player quits. An activity that ends leads home."""
-        activity = first
+        activity, headset_is_commanded = first, self.screen.visor is not None
         try:
             with suppress(Closed):
                 while True:
@@ -60,8 +63,11 @@ class Stage:
                     except _Moved as moved:
                         activity, self._attended = moved.activity, True
                     except UserError as error:
-                        if not self._attended:
+                        lost = isinstance(error, HeadsetLost)
+                        if not self._attended or (lost and headset_is_commanded):
                             raise
+                        if lost:
+                            self.take_off_headset()
                         activity = partial(self._recover, str(error))
         finally:
             if self._remote:
@@ -120,7 +126,7 @@ class Stage:
             offered = entries()
             items = [Item(str(index), entry.label, entry.detail) for index, entry in enumerate(offered)]
             menu = Menu(title, subtitle, items, min(selected, len(items) - 1))
-            key = self.screen.choose(menu, self._backdrop, self.session.source.pressed, moving=not self.court)
+            key = self.screen.choose(menu, self.backdrop, self.session.source.pressed, moving=not self.court)
             self._attended = True
             if key == BACK:
                 return self.go(back) if back else None
@@ -131,7 +137,7 @@ class Stage:
 
     def tell(self, title: str, paragraphs: list[str]) -> None:
         self.report = [title, *paragraphs]
-        frame = self._backdrop(0.0)._replace(marks=(), overlay=report_overlay(title, paragraphs))
+        frame = self.backdrop(0.0)._replace(marks=(), overlay=report_overlay(title, paragraphs))
         self.screen.linger(frame, self.session.source.pressed)
 
     def calibrate(self) -> None:
@@ -151,6 +157,22 @@ class Stage:
         worn = guiding.find_stations(self.session.source, self.session.player, guiding.in_window(self.screen))
         self.session.use_roles(None, worn)
         self.tell("Found them", [f"Station {station}: {role}" for station, role in sorted(worn.items())])
+
+    def align(self) -> None:
+        from app import guiding
+
+        session = self.session
+        fit = guiding.align(session.source, session.player, guiding.in_window(self.screen))
+        session.use_alignment(fit.alignment)
+        self.tell("Aligned", [f"The hand sensor and the controller agree to {fit.miss_m * 100:.1f} cm."])
+
+    def put_on_headset(self) -> None:
+        self.screen.put_on_headset(self.session.memory.headset)
+        self.session.use_visor(self.screen.visor)
+
+    def take_off_headset(self) -> None:
+        self.screen.take_off_headset()
+        self.session.use_visor(None)
 
     def replay_rally(self) -> None:
         if (court := self.court) and court.rally:
@@ -172,7 +194,7 @@ class Stage:
         self._remote.open()
         self.screen.between_frames = self._remote.poll
 
-    def _backdrop(self, elapsed_s: float) -> Frame:
+    def backdrop(self, elapsed_s: float) -> Frame:
         if court := self.court:
             return court.frame()
         if self._behind is None:
@@ -182,10 +204,10 @@ class Stage:
         return self._behind.advance(elapsed_s)
 
     def _recover(self, message: str) -> None:
-        """A tracker that never answered would fail again at once, so the mouse takes over from it."""
+        """A tracker that never answered would fail again at once, so the usual one takes over from it."""
         source = self.session.source
         if source.live and source.live.health().state == "starting":
-            self.session.use_source(Choice())
+            self.session.use_source(self.session.usual_choice)
         self.tell("That did not work", [message[0].upper() + message[1:]])
 
     def _replay_and_resume(self) -> None:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Final, Literal
 
 from typer import Option
 
@@ -14,10 +14,12 @@ from engine.errors import UserError
 from engine.files import check_writable
 
 if TYPE_CHECKING:
+    from app.memory import Memory
     from app.screen import Screen
 
+HEADSET_OPENGL = (4, 3)  # SteamVR takes nothing older
 SIZE = re.compile(r"\s*\d{1,6}\s*[xX*,]\s*\d{1,6}\s*")
-Display = Literal["desktop", "side-by-side", "top-bottom", "interlaced", "anaglyph"]
+Display = Literal["desktop", "hmd", "side-by-side", "top-bottom", "interlaced", "anaglyph"]
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,21 @@ class Viewing:
             if "=" not in model:
                 raise UserError(f'--model is "{model}", but must name a part too, such as racquet={model}')
 
+    def with_tracker(self, kind: str) -> "Viewing":
+        """A headset tracks only while it is given pictures. With --headless it gets them only for that."""
+        if kind == "openxr" and self.display not in ("desktop", "hmd"):
+            raise UserError(f"--tracker openxr is shown in the headset; drop --display {self.display}")
+        if self.headless and self.display == "hmd" and kind in ("mouse", "log"):
+            return replace(self, display="desktop")
+        return replace(self, display="hmd") if kind == "openxr" else self
+
     @contextmanager
-    def screen(self) -> Iterator["Screen | None"]:
+    def screen(self, memory: "Memory | None" = None) -> Iterator["Screen | None"]:
         """The last frame shown on it becomes the screenshot."""
-        if self.headless and not self.screenshot:
+        if self.headless and not self.screenshot and self.display != "hmd":
             yield None
             return
+        from app.memory import recall
         from app.screen import Screen
         from engine.display.stereo import Stereo
         from engine.display.window import Window
@@ -66,15 +77,22 @@ class Viewing:
 
         width, height = map(int, re.findall(r"\d+", self.size))
         stereo = Stereo(abs(self.eye_spacing), self.convergence, self.eye_spacing < 0, not self.unsqueezed)
+        display: Final = "desktop" if self.display == "hmd" else self.display
+        opengl = HEADSET_OPENGL if self.display == "hmd" else (3, 3)
         with (
             nullcontext() if self.headless else Sound(self.speakers) as sound,
-            Window((width, height), not self.headless, self.display, stereo, self.quality) as window,
+            Window((width, height), not self.headless, display, stereo, self.quality, opengl) as window,
         ):
             models = (model.split("=", 1) for model in self.model or ())
             window.use_models({part.lower(): Path(file).expanduser() for part, file in models})
             if self.full_screen and not self.headless:
                 window.toggle_full_screen()
             screen = Screen(window, sound)
-            yield screen
-            if self.screenshot:
-                screen.save(self.screenshot)
+            if self.display == "hmd":
+                screen.put_on_headset((memory or recall()).headset)
+            try:
+                yield screen
+                if self.screenshot:
+                    screen.save(self.screenshot)
+            finally:
+                screen.take_off_headset()

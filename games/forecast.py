@@ -19,6 +19,7 @@ WALL_CLEARANCE_M = 0.06
 RUN_MPS, REACTION_S = 4.5, 0.2  # of a player who is carried to the ball
 STANCE_M = (0.8, -0.7)  # from the feet to a forehand, and to a backhand, towards the forehand side
 BACKHAND_SHARE = 0.28  # of the court's width
+OVERHEAD_M = 1.0  # above the waist
 LUNGE_M = 0.45
 # A meeting's strain is 1 for being this far from ideal, and has these added.
 HEIGHT_M, RUN_M, SPOT_M = 0.3, 1.5, 0.2
@@ -83,11 +84,19 @@ class Forecast:
         allowed = (aside_m < within_m) & (tick >= ticks.start) & (tick < ticks.stop)
         return self._easiest(np.where(allowed, self._strain, np.inf))
 
+    def passing(self, place: Vector, ticks: range) -> Vector | None:
+        """Where the ball is nearest to a player at this place, unless it is then overhead."""
+        path = self._path[max(ticks.start - self._first_tick, 0) : max(ticks.stop - self._first_tick, 1)]
+        if not len(path):
+            return None
+        x, y, z = path[((path[:, 0] - place[0]) ** 2 + (path[:, 2] - place[2]) ** 2).argmin(), :3].tolist()
+        return (x, y, z) if y < self._book.rules.waist[1] + OVERHEAD_M else None
+
     def clearances_m(self, places: Floats, leg: Literal["out", "back"]) -> Floats:
         """How near the ball comes to players at these rows of X and Z, before or after the front wall."""
         end = self.best.tick - self._first_tick + 1 if self.best else None
         path = self._path[: self._at_wall : 2] if leg == "out" else self._path[self._at_wall : end : 2]
-        path = path[path[:, 1] < self._book.rules.waist[1] + 1.0]
+        path = path[path[:, 1] < self._book.rules.waist[1] + OVERHEAD_M]
         squares = (path[:, 0] - places[:, :1]) ** 2 + (path[:, 2] - places[:, 1:]) ** 2
         nearest: Floats = np.sqrt(squares.min(axis=1, initial=np.inf))
         return nearest

@@ -1,5 +1,6 @@
 """A game in progress. The same samples and edits, tick for tick, always give the same snapshots."""
 
+import math
 import zlib
 from collections.abc import Sequence
 
@@ -25,10 +26,10 @@ from engine.events import (
 from engine.properties import checked, with_value
 from engine.snapshot import Contact, Snapshot
 from engine.spatial.pose import Pose
-from engine.spatial.vector import UP, ZERO, across, add, distance, scale, sub
+from engine.spatial.vector import UP, ZERO, across, add, scale, sub
 from engine.world.objects import Racquet
 from games.area import PlayArea
-from games.arena import OPPONENT, PLAYER, Arena, Seat
+from games.arena import OPPONENT, PLAYER, Arena
 from games.autoplay import AutoPlayer
 from games.file import GameFile, check_rules
 from games.footwork import Footwork
@@ -40,6 +41,7 @@ from tracking.player import Player
 from tracking.rig import Avatar
 
 NEAR_RACQUET_M = 1.5  # a ball further off is not hit in this tick
+BACKSWING_MPS = 1.0
 BODY_ROOM_M = 0.3  # a player is never teleported nearer to a wall
 
 
@@ -142,7 +144,7 @@ class Game(Arena):
                 self._server.meet_swing(avatar.racquet, scale(swung, TICK_HZ))
         if self._opponent:
             self._move_opponent(self._opponent)
-        self._hold(self.seats[PLAYER], avatar, referee.may_touch(PLAYER) and not self._is_unsafe(avatar))
+        self._hold(PLAYER, avatar)
         stepped = world.step()
         found = tuple(stepped) if stepped else ()
         referee.watch([contact for contact in found if contact.ball == self.ball], self._stances())
@@ -156,23 +158,35 @@ class Game(Arena):
         for sample in samples:
             seat.rig.add(sample)
         if avatar := seat.rig.avatar(samples[0].time_s):
-            self._hold(seat, avatar, self.referee.may_touch(OPPONENT))
+            self._hold(OPPONENT, avatar)
 
-    def _hold(self, seat: Seat, avatar: Avatar, solid: bool) -> None:
+    def _hold(self, number: int, avatar: Avatar) -> None:
         """Only the arm's own movement sweeps the racquet. Footwork just sets it down further on."""
+        seat = self.seats[number]
         if seat.avatar and avatar.carried is not ZERO:
             position, rotation = seat.avatar.racquet
             self.world.move(seat.racquet, Pose(add(position, avatar.carried), rotation))
         self.world.move(seat.racquet, avatar.racquet, jump=avatar.jumped)
-        self.world.set_solid(seat.racquet, solid)
+        self.world.set_solid(seat.racquet, self._is_solid(number, avatar))
         seat.avatar = avatar
 
-    def _is_unsafe(self, avatar: Avatar) -> bool:
-        """A ball near a real wall cannot be hit, so it is never worth a lunge."""
-        if not self.is_tracked(PLAYER):
+    def _is_solid(self, number: int, avatar: Avatar) -> bool:
+        referee, before, tracked = self.referee, self.seats[number].avatar, self.is_tracked(number)
+        if not referee.may_touch(number):
             return False
-        ball = self.world.position(self.ball)
-        return distance(ball, avatar.racquet.position) < NEAR_RACQUET_M and self.area.forbids(ball)
+        if math.dist(self.world.position(self.ball), avatar.racquet.position) > NEAR_RACQUET_M:
+            return True
+        ball = self.world.state(self.ball)
+        if tracked and self.area.forbids(ball.pose.position):
+            return False  # so a ball near a real wall is never worth a lunge
+        forgiven = (
+            self.rules.full_court and referee.play.stage == "free" and not (tracked and referee.book.strict)
+        )
+        if not (before and forgiven):
+            return True
+        # A ball that comes off the back wall has to get past the backswing.
+        back_mps = (avatar.racquet.position[2] - before.racquet.position[2] - avatar.carried[2]) * TICK_HZ
+        return back_mps < min(ball.velocity[2], BACKSWING_MPS)
 
     def _stances(self) -> list[Stance]:
         if not (self.referee.sport and self.referee.book.strict and self.referee.score.in_play):

@@ -18,12 +18,16 @@ def guide_overlay(instruction: str, progress: float, notice: str) -> Overlay:
         Box(BOTTOM.moved(0, -56), BAR_WIDTH, 12, "#ffffff30", 6),
         Box(BOTTOM.moved((done - BAR_WIDTH) / 2, -56), max(done, 12), 12, ACCENT, 6),
         Label(
-            shortened(notice or "Esc stops, and changes nothing", 14, WIDTH - 40),
+            shortened(notice, 14, WIDTH - 40),
             BOTTOM.moved(0, -31),
             14,
             QUIET_INK,
         ),
     )
+
+
+def banner(text: str) -> Overlay:
+    return (Box(CENTRE, WIDTH, 70, PANEL, 12), Label(text, CENTRE, 26, INK))
 
 
 def report_overlay(title: str, paragraphs: list[str]) -> Overlay:
@@ -37,5 +41,5 @@ def report_overlay(title: str, paragraphs: list[str]) -> Overlay:
             Label(line, top.moved(30 - WIDTH / 2, 76 + 22 * row), 15, INK, align=0.0)
             for row, line in enumerate(lines)
         ),
-        Label("Click, or press any key", top.moved(0, height - 24), 14, QUIET_INK),
+        Label("Press any key or button", top.moved(0, height - 24), 14, QUIET_INK),
     )

@@ -17,8 +17,9 @@ def play(
         ),
     ] = None,
     tracker: Annotated[
-        str, Option(metavar="T", help="mouse, auto, DEVICE:PORT, vrpn:NAME@HOST[:PORT] or log:FILE.")
-    ] = "mouse",
+        str | None,
+        Option(metavar="T", help="mouse, openxr, auto, DEVICE:PORT, vrpn:NAME@HOST[:PORT] or log:FILE."),
+    ] = None,
     sensors: Sensors = None,
     player: PlayerName = None,
     autoplay: Annotated[
@@ -51,6 +52,8 @@ def play(
 
     if seed is None:
         seed = 0 if viewing.headless else secrets.randbelow(1 << 31)
+    if tracker is None:
+        tracker = "openxr" if viewing.display == "hmd" and not autoplay else "mouse"
     roles = None if sensors is None else parse_roles(sensors)
     choice = Choice(tracker, roles, autoplay, seed, baud, hemisphere, log_options)
     result = play_game(game, choice, player, viewing, record, opponent, difficulty, panel)

@@ -26,10 +26,12 @@ def probe():
 
     with Window((64, 64)), closing(open_headset()) as headset:
         for _ in range(10_000):
-            headset.show(paint)
+            began_s = time.perf_counter()
+            headset.wait()
+            headset.submit(paint)
             headset.pulse("right", 0.5, 0.02)
             report |= {"focused": headset.focused, "lead_s": headset.display_time_s - time.perf_counter()}
-            print(json.dumps(report | {"readings": headset.readings()}), flush=True)
+            print(json.dumps(report | {"readings": headset.readings(began_s)}), flush=True)
 
 
 if __name__ == "__main__":

@@ -105,7 +105,6 @@ class Rig(Desktop):
         self._folder, self._holder = folder, holder
         self._inside = ["nsenter", f"--target={holder.pid}", "--net", "--mount"]
         self.environment |= {
-            "SDL_VIDEO_WINDOW_POS": f"{COMPOSITOR_WIDTH},0",
             "XDG_RUNTIME_DIR": str(folder),
             "XDG_CONFIG_HOME": str(folder),
             "XR_RUNTIME_JSON": "/usr/share/openxr/1/openxr_monado.json",
@@ -137,8 +136,13 @@ class Rig(Desktop):
             finally:
                 process.kill()
 
-    def backwall(self, *arguments):
-        return self.run(sys.executable, ROOT / "main.py", *arguments)
+    def mirror(self):
+        """The game's own window, moved out from behind the compositor's."""
+        self.do("search", "--name", "^Backwall$", "windowmove", COMPOSITOR_WIDTH, 0)
+        return self.look()[:, COMPOSITOR_WIDTH:]
+
+    def backwall(self, *arguments, **options):
+        return self.run(sys.executable, ROOT / "main.py", *arguments, **options)
 
     def start(self, running):
         log = running.enter_context((self._folder / "monado.log").open("w"))
@@ -150,6 +154,7 @@ class Rig(Desktop):
             "unix",
             "-nolock",
             "-noreset",
+            "-nocursor",
         ]  # the namespace's socket alone
         server = running.enter_context(self.run("Xvfb", ":77", *screen, *private, chroot=False, stderr=log))
         assert server.stdout.readline(), "Xvfb did not start"

@@ -15,6 +15,10 @@ class NoHeadset(UserError):
     """Nothing is broken: there is no runtime, it is not running, or no headset is connected to it."""
 
 
+class HeadsetLost(UserError):
+    """The runtime has died, and the headset can only be closed."""
+
+
 def describe_headset() -> str:
     """The headset and its runtime, or a UserError that says what is missing. Needs no window."""
     _load()

@@ -25,7 +25,7 @@ USUAL_REFRESH_HZ = 90.0  # until the runtime has said
 
 
 class Headset:
-    """Call `show` over and over. Any method raises UserError once the runtime has died."""
+    """Call `wait` and `submit` in turn. Any method raises HeadsetLost once the runtime has died."""
 
     def __init__(self) -> None:
         self.focused = False  # it is worn, and the runtime's own menu is not in front
@@ -60,10 +60,10 @@ class Headset:
             return time.perf_counter()
         return self._runtime.from_runtime_time(self._frame.predicted_display_time)
 
-    def readings(self) -> list[Reading]:
-        """What has been measured since the last call."""
+    def readings(self, since_s: float) -> list[Reading]:
+        """What has been measured after a time, in order."""
         with in_words():
-            return self._listener.take() if self._listener else []
+            return self._listener.since(since_s) if self._listener else []
 
     def predicted(self) -> Reading:
         """For the next frame."""
@@ -77,34 +77,38 @@ class Headset:
             with in_words():
                 self._controls.pulse(side, strength, duration_s)
 
-    def show(self, paint: Painter) -> None:
-        """Have a frame painted if the headset wants one, and return when the next is due."""
+    def wait(self) -> None:
+        """Until the next frame is due."""
         with in_words():
-            if self._frame:
-                self._submit(self._frame, paint)
-                self._frame = None
             self._take_events()
             if self._listener:
                 self._frame = xr.wait_frame(self._session, xr.FrameWaitInfo())
-                self.refresh_hz = 1e9 / (self._frame.predicted_display_period or 1e9 / self.refresh_hz)
+                if period_ns := self._frame.predicted_display_period:
+                    self.refresh_hz = 1e9 / period_ns
             else:
                 time.sleep(IDLE_S)
 
-    def _submit(self, frame: xr.FrameState, paint: Painter) -> None:
-        with suppress(xr.FrameDiscarded):
-            xr.begin_frame(self._session, xr.FrameBeginInfo())
-        time_ns, layers = frame.predicted_display_time, []
-        state, eyes = xr.locate_views(self._session, xr.ViewLocateInfo(STEREO, time_ns, self._stage))
-        if frame.should_render and state.view_state_flags & LOCATED == LOCATED:
-            with self._swapchain.next_image() as framebuffer:
-                paint((_to_view(eyes[0]), _to_view(eyes[1])), framebuffer, self._swapchain.size_px)
-            views = [
-                xr.CompositionLayerProjectionView(eye.pose, eye.fov, half)
-                for eye, half in zip(eyes, self._swapchain.halves, strict=True)
-            ]
-            layers.append(ctypes.pointer(xr.CompositionLayerProjection(space=self._stage, views=views)))
-        xr.end_frame(self._session, xr.FrameEndInfo(time_ns, layers=layers))
+    def submit(self, paint: Painter) -> bool:
+        """Have the frame painted, if the headset wants a picture, and say whether it did."""
+        frame, self._frame = self._frame, None
+        if frame is None:
+            return False
+        with in_words():
+            with suppress(xr.FrameDiscarded):
+                xr.begin_frame(self._session, xr.FrameBeginInfo())
+            time_ns, layers = frame.predicted_display_time, []
+            state, eyes = xr.locate_views(self._session, xr.ViewLocateInfo(STEREO, time_ns, self._stage))
+            if frame.should_render and state.view_state_flags & LOCATED == LOCATED:
+                with self._swapchain.next_image() as framebuffer:
+                    paint((_to_view(eyes[0]), _to_view(eyes[1])), framebuffer, self._swapchain.size_px)
+                views = [
+                    xr.CompositionLayerProjectionView(eye.pose, eye.fov, half)
+                    for eye, half in zip(eyes, self._swapchain.halves, strict=True)
+                ]
+                layers.append(ctypes.pointer(xr.CompositionLayerProjection(space=self._stage, views=views)))
+            xr.end_frame(self._session, xr.FrameEndInfo(time_ns, layers=layers))
         self._context.reclaim()
+        return bool(layers)
 
     def _take_events(self) -> None:
         while True:
@@ -116,7 +120,8 @@ class Headset:
                 case xr.StructureType.EVENT_DATA_SESSION_STATE_CHANGED:
                     self._enter(xr.SessionState(xr.EventDataSessionStateChanged.from_buffer(event).state))
                 case xr.StructureType.EVENT_DATA_REFERENCE_SPACE_CHANGE_PENDING:
-                    self.recentred += 1
+                    change = xr.EventDataReferenceSpaceChangePending.from_buffer(event)
+                    self.recentred += change.reference_space_type == LOCAL
                     self._measure_play_area()
                 case xr.StructureType.EVENT_DATA_INSTANCE_LOSS_PENDING:
                     raise stopped("it is shutting down")

@@ -1,5 +1,6 @@
 """Reads head and controllers at an even rate, so that a slow frame loses no part of a swing, and no press."""
 
+import bisect
 import threading
 import time
 from collections import deque
@@ -10,7 +11,7 @@ from engine.display.xr.controls import Controls
 from engine.display.xr.reading import Reading
 from engine.events import TICK_HZ, TICK_S
 
-KEPT_S = 10  # of readings that no one has taken
+KEPT_S = 2  # far longer than any frame of play
 
 
 class Listener:
@@ -24,10 +25,11 @@ class Listener:
         self._thread = threading.Thread(target=self._listen, name="headset", daemon=True)
         self._thread.start()
 
-    def take(self) -> list[Reading]:
-        if self._failure and not self._readings:
+    def since(self, time_s: float) -> list[Reading]:
+        if self._failure:
             raise self._failure
-        return [self._readings.popleft() for _ in range(len(self._readings))]
+        readings = list(self._readings)  # one step, which the thread cannot interrupt
+        return readings[bisect.bisect_right(readings, time_s, key=lambda reading: reading.time_s) :]
 
     def stop(self) -> None:
         self._listening = False

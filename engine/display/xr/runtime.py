@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 import xr
 
-from engine.display.xr.access import NoHeadset
+from engine.display.xr.access import HeadsetLost, NoHeadset
 from engine.errors import UserError
 
 OPENGL = "XR_KHR_opengl_enable"
@@ -93,8 +93,8 @@ def in_words() -> Iterator[None]:
         raise stopped(type(error).__name__) from error
 
 
-def stopped(cause: str) -> UserError:
-    return UserError(
+def stopped(cause: str) -> HeadsetLost:
+    return HeadsetLost(
         f"lost the headset: its OpenXR runtime has stopped or failed ({cause}); "
         "check the cable or the wireless link, restart the runtime and start again"
     )
