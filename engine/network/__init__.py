@@ -1,0 +1,1 @@
+"""The only Zenoh: encrypted links, and the clubhouse's protocol over them."""
