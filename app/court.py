@@ -15,6 +15,7 @@ from app.match import Match
 from app.memory import Memory
 from app.preview import Foresight, between
 from app.screen import STALL_S, Frame, Screen, steer, turn_by_drag
+from engine.display.pacing import without_collections
 from engine.display.view import ray
 from engine.events import TICK_HZ, Recentre, Serve
 from engine.snapshot import Contact, Snapshot
@@ -69,6 +70,7 @@ class Court:
         """For a few seconds, in place of the hint."""
         self._message, self._message_ends_s = message, time.perf_counter() + MESSAGE_S
 
+    @without_collections()
     def play(self, screen: Screen, keys: Mapping[int, Callable[[], None]] = {}) -> None:
         """Until the player pauses, or the match is over. `keys` are those that the caller gives a meaning."""
         self.match.resume()

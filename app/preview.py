@@ -77,4 +77,4 @@ class Foresight:
         world.step()
         poses = _drawn_back(world.poses(), earlier, ticks - ahead_s * TICK_HZ)
         poses[list(world.leaves).index(game.racquet)] = (*avatar.racquet.position, *avatar.racquet.rotation)
-        return replace(game.snapshot, poses=poses, bodies=(avatar.body,))
+        return replace(game.snapshot, poses=poses, bodies=(avatar.body, *game.snapshot.bodies[1:]))
