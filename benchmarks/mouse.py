@@ -12,8 +12,9 @@ import numpy as np
 import psutil
 
 from benchmarks.desktop import Desktop, result_of, virtual_desktop
-from games.file import GAMES
+from games.file import GAMES, load_game
 
+SOLO_GAMES = [name for name in GAMES if not load_game(name).game.match]
 REACTION_S = 0.25
 AIM_ERROR_PX = 25  # on each axis, drawn afresh at every movement; the ring's radius is about 18
 CLICK_SPREAD_S = 0.08  # a click comes up to this much later still
@@ -57,7 +58,7 @@ def rally(desktop: Desktop, swings: int, seconds: float, seed: int) -> None:
 
 
 def main() -> None:
-    for game in GAMES:
+    for game in SOLO_GAMES:
         with virtual_desktop() as desktop, desktop.backwall("play", game, "--json") as process:
             rally(desktop, swings=1000, seconds=60, seed=1)
             memory_mb = psutil.Process(process.pid).memory_info().rss / 1e6

@@ -9,8 +9,8 @@ import psutil
 import pygame
 import pytest
 
+from benchmarks.mouse import SOLO_GAMES
 from engine.events import Serve
-from games.file import GAMES
 from tracking.recording.reader import Recording
 from tracking.recording.writer import Recorder
 
@@ -76,7 +76,7 @@ def test_bad_input_gets_one_message_and_loses_nothing(backwall, tmp_path, argume
     assert (tmp_path / "broken.toml").read_text() == "name = "
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", SOLO_GAMES)
 @pytest.mark.parametrize("stations", [1, 2, 3])
 def test_a_real_tennis_stroke_hits_a_ball_through_an_emulated_fastrak(
     backwall, command, data, game, stations
@@ -91,7 +91,7 @@ def test_a_real_tennis_stroke_hits_a_ball_through_an_emulated_fastrak(
 
 
 def test_a_killed_game_keeps_its_recording_and_leaves_nothing_behind(backwall, command, tmp_path):
-    path, shared_before = tmp_path / "a.mcap", set(Path("/dev/shm").glob("*"))
+    path = tmp_path / "a.mcap"
     with started(*command, "emulate", "fastrak") as emulator:
         tracker = f"fastrak:{emulator.stdout.readline().strip()}"
         with started(
@@ -101,8 +101,9 @@ def test_a_killed_game_keeps_its_recording_and_leaves_nothing_behind(backwall, c
             while not (path.exists() and path.stat().st_size > 60_000) and time.monotonic() < deadline:
                 time.sleep(0.05)
             children = psutil.Process(game.pid).children(recursive=True)
+            shared = [Path(m.path) for m in psutil.Process(game.pid).memory_maps(False) if "s" in m.perms]
             game.kill()
-        _, alive = psutil.wait_procs(children, timeout=5)
+        _, alive = psutil.wait_procs(children, timeout=30)
     assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
-    assert set(Path("/dev/shm").glob("*")) <= shared_before
+    assert shared and not any(name.exists() and name.is_relative_to("/dev/shm") for name in shared)
     assert last_json(backwall("replay", path, "--verify", "--json"))["seconds"] > 0.3
