@@ -1,20 +1,18 @@
-"""A whole frame's CPU time on the game's thread, beside Panda3D with Bullet; then ten minutes of play.
+"""A whole frame's CPU time on the game's thread, beside Panda3D with Bullet.
 
 uv run --group peers python -m benchmarks.frame
 
-Each measurement is a process of its own, offscreen. Frames are timed with a Mesa driver that draws nothing.
-That driver leaks, so the ten minutes are really drawn, though small.
+Each case is a process of its own, offscreen, with a Mesa driver that draws nothing. They take turns, a
+hundred frames at a time, so that other programs slow them alike.
 """
 
-import gc
-import json
+import itertools
+import os
 import statistics
+import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
-
-import psutil
+from contextlib import ExitStack
 
 from app.court import Court
 from app.feeds import LiveFeed, LogFeed, PuppetFeed
@@ -22,29 +20,25 @@ from app.match import Match
 from app.memory import Memory
 from app.screen import Screen
 from app.source import Choice
-from benchmarks.picture import SIZE, measured
-from engine.display.pacing import without_collections
+from benchmarks.picture import SIZE
 from engine.display.window import Window
 from engine.events import TICK_HZ, Serve
 from games.autoplay import AutoPlayer
 from games.file import load_game
 from games.game import Game
+from tracking.live.tracker import Health
 from tracking.player import Player
 from tracking.table import to_samples, to_table
 
 GAME = "enclosed"
 ROLES = ("hand", "back", "elbow")
 FRAME_S = 1 / 60
-RALLY_S = 20
-WARM_UP_FRAMES, FRAMES = 120, 1000
-LONG_MINUTES, LONG_SIZE = 10, (160, 90)
-ROUNDS = 7
-OFFSCREEN = {"SDL_VIDEODRIVER": "offscreen"}
+TURN_FRAMES, WARM_UP_TURNS, TURNS = 100, 2, 30
+RALLY_S = 60  # longer than all the turns
 
 
 def rally():
     """The computer's play: the game, its snapshots, and a table of three sensors at 120 Hz."""
-
     game = Game(load_game(GAME), Player())
     match, samples, snapshots = Match(game, PuppetFeed(AutoPlayer(game, level=5, seed=0), ROLES)), [], []
     for _ in range(RALLY_S * TICK_HZ):
@@ -54,129 +48,123 @@ def rally():
     return game, snapshots, to_table(samples)
 
 
+def stop_the_clock():
+    """From now on, time passes only by sleeping, which takes none. So every frame is in time."""
+    now_s = 0.0
+
+    def sleep(seconds):
+        nonlocal now_s
+        now_s += seconds
+
+    time.perf_counter, time.sleep = lambda: now_s, sleep
+
+
 class Tracker:
-    """Stands in for a live one. It delivers a table over and over, by a clock that the benchmark winds."""
+    """Stands in for a live one, whose driver is in another process. It delivers a table over and over."""
+
+    title = ""
 
     def __init__(self, table):
-        self.now_s, self._table, self._times_s, self._next = 0.0, table.copy(), table["time_s"].copy(), 0
-        self._table["arrival_s"] = self._times_s
+        self._table, self._next = table.copy(), 0
+        self._delay(0.0)
 
     def read(self):
         if self._next == len(self._table):
-            self._next, self._times_s = 0, self._times_s + RALLY_S
-            self._table["time_s"] = self._table["arrival_s"] = self._times_s
-        first, self._next = self._next, int(self._times_s.searchsorted(self.now_s, "right"))
+            self._delay(RALLY_S)
+        first, self._next = self._next, int(self._times_s.searchsorted(time.perf_counter(), "right"))
         return list(to_samples(self._table[first : self._next])) if self._next > first else []
 
     def health(self):
-        return self
+        return Health("streaming", "")
 
-    message = title = ""
+    def _delay(self, seconds):
+        self._times_s, self._next = self._table["time_s"] + seconds, 0
+        self._table["time_s"] = self._table["arrival_s"] = self._times_s
 
 
-def backwall(live, display="desktop", size=SIZE, recording=None):
-    """A function that plays and shows one frame, as the game's own loop does."""
-
-    played, _, table = rally()
-    game, tracker, roles = Game(played.file, played.rig.player), Tracker(table), {r: r for r in ROLES}
-
-    class WoundFeed(LiveFeed):
-        now_s = property(lambda _: tracker.now_s)
-
-    match = Match(game, WoundFeed(game, tracker, lambda: roles) if live else LogFeed(game, table, ROLES))
+def backwall(each_frame, live, display="desktop", size=SIZE, seconds=None, recording=None):
+    """The game's own frame loop. A ball is always in play."""
+    stop_the_clock()
+    table, game = rally()[2], Game(load_game(GAME), Player())
+    roles = {role: role for role in ROLES}
+    feed = LiveFeed(game, Tracker(table), lambda: roles) if live else LogFeed(game, table, ROLES)
+    match, screen = Match(game, feed, seconds), Screen(Window(size, False, display, quality=1))
     if recording:
         match.record(recording, Choice(), overwrite=True, essential=True)
-    court, screen = Court(match, Memory(), ""), Screen(Window(size, False, display, quality=1))
 
-    def frame():
-        tracker.now_s += FRAME_S
-        screen.events()
+    def between_frames():
         if game.tracked and not game.referee.score.in_play:
             match.post(Serve())
-        screen.show(court.advance(FRAME_S, FRAME_S))
+        each_frame()
 
-    return frame
+    screen.between_frames, memory = between_frames, Memory(best_rallies={"": {game.file.name: 999}})
+    Court(match, memory, "").play(screen)
+    match.close()
+    return match.result
 
 
-def panda():
+def panda(each_frame):
     from benchmarks.panda_court import PandaCourt
 
     game, snapshots, _ = rally()
-    return PandaCourt(game, snapshots[::2], SIZE, FRAME_S).frame
+    court = PandaCourt(game, snapshots[::2], SIZE, FRAME_S)
+    while True:
+        each_frame()
+        court.frame()
 
 
-def cost(frame):
-    for _ in range(WARM_UP_FRAMES):
-        frame()
-    began_s = time.thread_time()
-    for _ in range(FRAMES):
-        frame()
-    return {"ms": 1000 * (time.thread_time() - began_s) / FRAMES}
-
-
-def endurance(folder):
-    """Recorded, as every game is. Pauses are in CPU time, so that other programs do not count."""
-    from OpenGL import GL  # only after engine.display has set it up
-
-    frame = backwall(True, size=LONG_SIZE, recording=folder / "long.mcap")
-
-    for _ in range(WARM_UP_FRAMES):
-        frame()
-    gc.collect()
-    pauses = {"count": 0, "longest": 0.0, "began": 0.0}
-
-    def note(phase, _):
-        if phase == "stop":
-            pauses["count"] += 1
-            pauses["longest"] = max(pauses["longest"], time.thread_time() - pauses["began"])
-        pauses["began"] = time.thread_time()
-
-    gc.callbacks.append(note)
-    sizes_mb = []
-    with without_collections():
-        for _ in range(LONG_MINUTES):
-            for _ in range(round(60 / FRAME_S)):
-                frame()
-                GL.glFinish()  # as showing a real window does
-            sizes_mb.append(psutil.Process().memory_info().rss / 1e6)
-        gc.callbacks.remove(note)
-        garbage = gc.collect()
-    return {
-        "collections": pauses["count"],
-        "longest pause ms": round(1000 * pauses["longest"], 2),
-        "objects left for the collector": garbage,
-        "MB after each minute": [round(size, 1) for size in sizes_mb],
-    }
-
-
-PEER, LOG, LIVE = "Panda3D with Bullet", "a log", "a live tracker, with prediction"
-COSTS = {
+PEER, LOG = "Panda3D with Bullet", "a log"
+CASES = {
     PEER: panda,
-    LOG: lambda: backwall(live=False),
-    LIVE: lambda: backwall(live=True),
-    "a log, side by side": lambda: backwall(live=False, display="side-by-side"),
-    "a log, interlaced": lambda: backwall(live=False, display="interlaced"),
+    LOG: lambda each: backwall(each, live=False),
+    "a live tracker, with prediction": lambda each: backwall(each, live=True),
+    "a log, side by side": lambda each: backwall(each, live=False, display="side-by-side"),
+    "a log, interlaced": lambda each: backwall(each, live=False, display="interlaced"),
 }
-LONG = "ten minutes"
+
+
+def turns():
+    """Advance it once a frame. It waits for a line before each turn, and prints a frame's mean cost after."""
+    while sys.stdin.readline():
+        began_s = time.thread_time()
+        yield from itertools.repeat(None, TURN_FRAMES)
+        print("ms", 1000 * (time.thread_time() - began_s) / TURN_FRAMES, flush=True)
+    sys.exit()
+
+
+def take_turn(process):
+    print(file=process.stdin, flush=True)
+    return next(float(line[2:]) for line in process.stdout if line.startswith("ms "))
 
 
 def main():
-    def run(name):
-        return measured("benchmarks.frame", name, OFFSCREEN | {"GALLIUM_NOOP": "1"})
-
-    rounds = [{name: run(name)["ms"] for name in COSTS} for _ in range(ROUNDS)]
+    variables = {"SDL_VIDEODRIVER": "offscreen", "GALLIUM_NOOP": "1", "OPENBLAS_NUM_THREADS": "1"}
+    options = {
+        "env": os.environ | variables,
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "text": True,
+    }
+    with ExitStack() as running:
+        processes = {
+            name: running.enter_context(
+                subprocess.Popen([sys.executable, "-m", "benchmarks.frame", name], **options)
+            )
+            for name in CASES
+        }
+        rounds = [{name: take_turn(processes[name]) for name in CASES} for _ in range(WARM_UP_TURNS + TURNS)]
+        for process in processes.values():
+            process.communicate()
+    del rounds[:WARM_UP_TURNS]
     print(f"{'':35}{'ms':>6}{'of Panda3D':>12}{'of a log':>10}")
-    for name in COSTS:
+    for name in CASES:
         ms = statistics.median(one[name] for one in rounds)
         of_peer, of_log = (statistics.median(one[name] / one[base] for one in rounds) for base in (PEER, LOG))
-        print(f"{name:35}{ms:6.2f}{of_peer:12.2f}{of_log:10.2f}", flush=True)
-    print(f"{LONG}:", measured("benchmarks.frame", LONG, OFFSCREEN))
+        print(f"{name:35}{ms:6.2f}{of_peer:12.2f}{of_log:10.2f}")
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        time.sleep = lambda _: None  # no side waits for a display
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            print(json.dumps(endurance(Path(folder)) if sys.argv[1] == LONG else cost(COSTS[sys.argv[1]]())))
+        CASES[sys.argv[1]](turns().__next__)
     else:
         main()
