@@ -1,0 +1,1 @@
+"""A location describes itself, so that one unchanged world runs anywhere."""

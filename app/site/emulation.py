@@ -1,0 +1,58 @@
+"""A site's tracker as `--tracker` would name it, with a virtual one running if the site asks for that."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from app.site.file import Site, Tracker
+from engine.errors import UserError
+from engine.events import ROLES
+
+
+@contextmanager
+def tracker_spec(site: Site, tracker: Tracker) -> Iterator[str]:
+    """A virtual tracker is a process of its own, so that slow frames do not upset its timing."""
+    kind, _, place = tracker.device.partition(":")
+    if not tracker.emulated:
+        yield f"log:{site.beside(place)}" if kind.lower() == "log" else tracker.device
+        return
+    if sys.platform == "win32":
+        raise UserError(f'Windows cannot emulate the tracker "{tracker.name}"; add --tracker mouse')
+    command = [sys.executable, "-m", __name__, kind.lower(), *(tracker.sensors or ROLES)]
+    root = Path(__file__).parents[2]
+    with subprocess.Popen(
+        command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as child:
+        assert child.stdout
+        yield f"{kind}:{child.stdout.readline().strip()}"
+
+
+def _emulate(device: str, roles: Sequence[str]) -> None:
+    """Swing forehands, each station as its role would, until standard input closes."""
+    from tracking.emulators.catalogue import EMULATORS
+    from tracking.emulators.scene import Scene
+    from tracking.emulators.swing import swing
+    from tracking.emulators.terminal import Terminal
+    from tracking.emulators.wire import Wire
+
+    kind, usual = EMULATORS[device], [ROLES.index(role) + 1 for role in roles]
+    scene = Scene(
+        lambda station, time_s: swing(usual[station - 1], time_s), min(len(usual), kind.most_stations)
+    )
+    terminal, waiter = (
+        Terminal(kind(scene, Wire())),
+        threading.Thread(target=os.read, args=(0, 1), daemon=True),
+    )
+    print(terminal.path, flush=True)
+    waiter.start()
+    terminal.serve(lambda: not waiter.is_alive())
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the game, which then ends this
+    _emulate(sys.argv[1], sys.argv[2:])

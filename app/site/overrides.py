@@ -1,0 +1,91 @@
+"""A site's values for the properties of tagged objects, in whatever world is loaded."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar, get_args
+
+import msgspec
+from msgspec.structs import replace
+
+from engine.errors import UserError
+from engine.properties import as_tables, checked
+from engine.world.file import WorldFile
+from engine.world.objects import AnyObject
+
+Overrides = Mapping[str, Mapping[str, Any]]  # by tag in lower case, then by key
+File = TypeVar("File", bound=WorldFile)
+
+STRUCTURE = ("name", "tags", "parent", "shared", "of")  # what a world's rules and other objects rely on
+
+
+def checked_overrides(table: Any, where: str) -> dict[str, dict[str, Any]]:
+    """With no world at hand, a value is right if some type of object takes it."""
+    if not isinstance(table, dict | None):
+        raise UserError(f"{where} must be a table for each tag, such as [override.match-ball]")
+    overrides: dict[str, dict[str, Any]] = {}
+    for tag, properties in (table or {}).items():
+        if not isinstance(properties, dict):
+            raise UserError(f"{where}.{tag} must be a table of properties, under [override.TAG]")
+        values = overrides.setdefault(tag.lower(), {})
+        for key, value in properties.items():
+            if key.lower() in values:
+                raise UserError(f"{where}.{tag}: {key} is given twice; remove one")
+            values[key.lower()] = _checked_value(key.lower(), value, f"{where}.{tag}")
+    return overrides
+
+
+def overridden(file: File, overrides: Overrides, source: str = "the site") -> File:
+    """A copy to play. An object without some property is left without it; of two tags, the later wins."""
+
+    def changed(item: AnyObject) -> AnyObject:
+        values = dict(_values_for(item, overrides))
+        where = f'{source}: override of "{item.name}"'
+        return checked(as_tables(item) | values, type(item), where) if values else item
+
+    return replace(file, objects=tuple(map(changed, file.objects))) if overrides else file
+
+
+def restored(edited: File, original: WorldFile, overrides: Overrides) -> File:
+    """A copy to save: what still has the site's value gets the original's back. Edits stay."""
+    before = {item.name: item for item in original.objects}
+    played = {item.name: item for item in overridden(original, overrides).objects}
+
+    def own(item: AnyObject) -> AnyObject:
+        was, site = before.get(item.name), played.get(item.name)
+        if was is None or type(was) is not type(item):
+            return item
+        keys = (key for key, _ in _values_for(was, overrides) if getattr(item, key) == getattr(site, key))
+        return replace(item, **{key: getattr(was, key) for key in keys})
+
+    return replace(edited, objects=tuple(map(own, edited.objects))) if overrides else edited
+
+
+def changes(file: WorldFile, overrides: Overrides) -> Iterator[tuple[str, str, Any]]:
+    """Each object, key and value that the overrides reach in this world."""
+    for item in file.objects:
+        yield from ((item.name, key, value) for key, value in dict(_values_for(item, overrides)).items())
+
+
+def _values_for(item: AnyObject, overrides: Overrides) -> Iterator[tuple[str, Any]]:
+    tags = {tag.lower() for tag in item.tags}
+    for tag, values in overrides.items():
+        if tag in tags:
+            yield from ((key, value) for key, value in values.items() if key in item.__struct_fields__)
+
+
+def _checked_value(key: str, value: Any, where: str) -> Any:
+    fields = [
+        f for kind in get_args(AnyObject) for f in msgspec.structs.fields(kind) if f.name not in STRUCTURE
+    ]
+    refusal = UserError(
+        f'{where}: there is no property "{key[:60]}" to override; '
+        f"choose from {', '.join(dict.fromkeys(field.name for field in fields))}"
+    )
+    for field in fields:
+        if field.name == key:
+            try:
+                return as_tables(checked({key: value}, msgspec.defstruct("One", [(key, field.type)]), where))[
+                    key
+                ]
+            except UserError as error:
+                refusal = error
+    raise refusal

@@ -1,0 +1,93 @@
+"""An application's end of its line to the `site node` that started it."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, cast
+
+from engine.errors import UserError
+from engine.events import Edit, Recentre, Serve
+from ui.control.messages import AnyOrder, Do, Pause, Progress
+from ui.panel.link import Link
+from ui.panel.messages import Set
+
+if TYPE_CHECKING:
+    from app.inspector import Inspector
+    from app.match import Match
+
+SUPERVISED = "BACKWALL_SUPERVISED"  # is set where standard input and output are that line
+MOST_ORDER_BYTES = 1 << 16
+MOST_SHEETS = 12
+ACTIONS: dict[str, Edit] = {"serve": Serve(), "recentre": Recentre()}
+
+
+class Supervisor:
+    def __init__(self, link: Link[AnyOrder]) -> None:
+        self.paused = False  # while it is, go on drawing and polling, but do not tick
+        self._link, self._frames = link, 0
+        self._inspector: Inspector | None = None
+        link.listen()
+
+    @classmethod
+    def attach(cls) -> "Supervisor | None":
+        """None unless `site node` started this process. Call it before anything prints or starts a child."""
+        if not os.environ.pop(SUPERVISED, None):
+            return None
+        sys.stdout.flush()
+        reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for stream in (0, 1):
+            os.dup2(nowhere, stream)
+        return cls(Link(reader, writer, cast(type[AnyOrder], AnyOrder), MOST_ORDER_BYTES))
+
+    def poll(self, match: "Match | None" = None, problem: str = "") -> None:
+        """Once a frame; it never waits. When told to stop, or left alone, it raises KeyboardInterrupt."""
+        self._frames += 1
+        order = self._link.receive()
+        if order is None:
+            if not self._link.open:
+                raise KeyboardInterrupt
+            return
+        refusal = ""
+        try:
+            self._obey(order, match)
+        except UserError as error:
+            refusal = str(error)
+        self._link.send(self._progress(match, refusal, problem))
+
+    def _obey(self, order: AnyOrder, match: "Match | None") -> None:
+        if isinstance(order, Pause):
+            if match and self.paused and not order.paused:
+                match.resume()
+            self.paused = order.paused
+        elif isinstance(order, Set | Do):
+            if match is None:
+                raise UserError("no game is being played just now")
+            for edit in self._edits(order, match):
+                match.post(edit)
+
+    def _edits(self, order: Set | Do, match: "Match") -> list[Edit]:
+        if isinstance(order, Set):
+            return [*self._inspect(match).edits(order.name, order.key, order.value)]
+        if order.action not in ACTIONS:
+            raise UserError(f'there is no action "{order.action}"; choose from {", ".join(ACTIONS)}')
+        return [ACTIONS[order.action]]
+
+    def _inspect(self, match: "Match") -> "Inspector":
+        from app.inspector import Inspector
+
+        if not (self._inspector and self._inspector.match is match):
+            self._inspector = Inspector(match)
+        return self._inspector
+
+    def _progress(self, match: "Match | None", refusal: str, problem: str) -> Progress:
+        if match is None:
+            return Progress(refusal, self.paused, self._frames, problem)
+        game, inspector = match.game, self._inspect(match)
+        tagged = [item.name for item in game.file.objects if item.tags]
+        names = ("room", "game", "tracking", *tagged)[:MOST_SHEETS]
+        sheets = {name: sheet for name in names if (sheet := inspector.sheet(name))}
+        score = f"Rally {game.snapshot.score.rally}, best {game.snapshot.score.best}"
+        problem = problem or match.feed.notice()
+        return Progress(
+            refusal, self.paused, self._frames, problem, game.file.name, score, (*ACTIONS,), sheets
+        )
