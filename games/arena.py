@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.events import TICK_HZ, SetPlayArea
 from engine.snapshot import Segment
-from engine.spatial.vector import Vector, add
+from engine.spatial.vector import Vector, add, lerp
 from engine.world.objects import Racquet
 from engine.world.world import World
 from games.area import PlayArea
@@ -121,6 +121,10 @@ class Arena:
         side = self.seats[seat].side
         return side if side * (place[0] - backhand_line_m(self.rules, side)) >= 0 else -side
 
+    def stance(self, seat: int, place: Vector) -> Vector:
+        """Where to stand for a ball that is met here."""
+        return add(place, (-self.stroke_side(seat, place) * STANCE_M[0], 0.0, AHEAD_M))
+
     def station(self, seat: int) -> Vector:
         """Where to stand for the next serve."""
         referee, sport = self.referee, self.referee.sport
@@ -159,7 +163,7 @@ class Arena:
         cost += 12 * np.maximum(BALL_ROOM_M - forecast.clearances_m(places, "back"), 0.0)
         if forecast.best:
             ball = forecast.best.ball.pose.position
-            feet = add(ball, (-self.stroke_side(forecast.seat, ball) * STANCE_M[0] / 2, 0.0, AHEAD_M))
+            feet = lerp(ball, self.stance(forecast.seat, ball), 0.6)
             cost += 12 * np.maximum(ELBOW_ROOM_M - np.hypot(x - feet[0], z - feet[2]), 0.0)
             cost += 6 * np.maximum(LANE_M - np.abs(x - ball[0]), 0.0) * (z < ball[2])
         best_x, best_z = places[cost.argmin()].tolist()

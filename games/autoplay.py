@@ -14,8 +14,8 @@ from games.shots import Kind, Shot, small_court_shot
 
 SERVE_AFTER_S = 0.8
 SWING_AHEAD_S = 0.35
-TIRING = 0.02  # added to the hand's error with each hit of a match's rally
-HURRY = 0.012  # and for each unit of strain
+TIRING = 0.016  # added to the hand's error with each hit of a match's rally
+HURRY = 0.016  # and for each unit of strain
 LOOSE_STRAIN = 3.0  # a ball that is easier than this can be attacked
 SERVE_STEADINESS = 0.3  # of the errors, with a ball that the player has dropped
 OVERSTRAINED = 20.0  # more adds nothing
@@ -26,17 +26,18 @@ class Skill(NamedTuple):
     reaction_s: float
     run_mps: float
     hand_error: float  # in radii of the racquet's head, on each axis
+    nerves: float  # how much a long rally and a hard ball add to that
     aim_error_m: float  # at the wall, across; in height it is less
     strain: float  # that it tries to put the other player under
     shots: tuple[Kind, ...]
 
 
 SKILLS = {
-    1: Skill(0.40, 3.2, 0.50, 0.50, 0.0, ("rally",)),
-    2: Skill(0.32, 3.6, 0.39, 0.40, 4.0, ("rally", "drive", "pass")),
-    3: Skill(0.25, 4.0, 0.30, 0.30, 9.0, ("drive", "pass", "ceiling", "rally")),
-    4: Skill(0.20, 4.5, 0.22, 0.20, 16.0, ("drive", "pass", "ceiling", "pinch")),
-    5: Skill(0.15, 5.0, 0.14, 0.10, 30.0, ("drive", "pass", "kill", "ceiling", "pinch")),
+    1: Skill(0.40, 3.1, 0.46, 1.7, 0.50, 0.0, ("rally",)),
+    2: Skill(0.33, 3.5, 0.33, 1.6, 0.38, 6.0, ("rally", "drive", "pass")),
+    3: Skill(0.27, 3.9, 0.24, 1.35, 0.27, 11.0, ("drive", "pass", "ceiling", "rally")),
+    4: Skill(0.21, 4.4, 0.16, 1.1, 0.18, 18.0, ("drive", "pass", "ceiling", "pinch")),
+    5: Skill(0.16, 4.9, 0.09, 0.85, 0.10, 30.0, ("drive", "pass", "kill", "ceiling", "pinch")),
 }
 
 
@@ -101,7 +102,8 @@ class AutoPlayer:
             self.shot = self._planner.shot().shifted(
                 ZERO if self._planner.is_exact else (aim[0], 0.5 * aim[1], 0)
             )
-            hand_error += TIRING * arena.referee.score.rally + HURRY * min(meeting.strain, OVERSTRAINED)
+            pressure = TIRING * arena.referee.score.rally + HURRY * min(meeting.strain, OVERSTRAINED)
+            hand_error += skill.nerves * pressure
         else:
             self.shot = small_court_shot(arena, place, aim, self._chance)
         radius_m = arena.racquet_radius_m(self._seat)

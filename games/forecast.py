@@ -23,7 +23,7 @@ OVERHEAD_M = 1.0  # above the waist
 LUNGE_M = 0.45
 # A meeting's strain is 1 for being this far from ideal, and has these added.
 HEIGHT_M, RUN_M, SPOT_M = 0.3, 1.5, 0.2
-VOLLEY, CHASE, CRAMPED, LATE = 4.0, 4.0, 3.0, 20.0
+VOLLEY, CHASE, CRAMPED, JAMMED, LATE = 4.0, 4.0, 3.0, 4.0, 20.0
 CRAMPED_M = 0.35  # from a wall
 
 
@@ -84,13 +84,15 @@ class Forecast:
         allowed = (aside_m < within_m) & (tick >= ticks.start) & (tick < ticks.stop)
         return self._easiest(np.where(allowed, self._strain, np.inf))
 
-    def passing(self, place: Vector, ticks: range) -> Vector | None:
-        """Where the ball is nearest to a player at this place, unless it is then overhead."""
+    def passing(self, place: Vector, ticks: range, within_m: float) -> State | None:
+        """The ball as it is nearest to a player at this place, unless it is then overhead or further off."""
         path = self._path[max(ticks.start - self._first_tick, 0) : max(ticks.stop - self._first_tick, 1)]
         if not len(path):
             return None
-        x, y, z = path[((path[:, 0] - place[0]) ** 2 + (path[:, 2] - place[2]) ** 2).argmin(), :3].tolist()
-        return (x, y, z) if y < self._book.rules.waist[1] + OVERHEAD_M else None
+        apart_m = np.hypot(path[:, 0] - place[0], path[:, 2] - place[2])
+        index = apart_m.argmin()
+        near = apart_m[index] < within_m and path[index, 1] < self._book.rules.waist[1] + OVERHEAD_M
+        return State.of(path[index]) if near else None
 
     def clearances_m(self, places: Floats, leg: Literal["out", "back"]) -> Floats:
         """How near the ball comes to players at these rows of X and Z, before or after the front wall."""
@@ -161,6 +163,8 @@ class Forecast:
             run_m = np.hypot(stance_m - reach.feet[0], z - reach.feet[2])
             running_s = np.arange(len(x)) * (self._pace / TICK_HZ) - reach.reaction_s
             short_m = run_m - reach.run_mps * (running_s - 0.15)  # it takes a moment to set up a stroke
+            vx, vz = self._path[:, 7], self._path[:, 9]
+            strain += JAMMED * (vx * (x - stance_m) > 0.6 * np.abs(vz))  # it comes by way of the body
             strain += (run_m / RUN_M) ** 2 + LATE * np.maximum(short_m / LUNGE_M, 0.0)
         elif rules.shot == "forward":
             strain += (z - rules.waist[2]) ** 2

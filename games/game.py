@@ -26,7 +26,7 @@ from engine.events import (
 from engine.properties import checked, with_value
 from engine.snapshot import Contact, Snapshot
 from engine.spatial.pose import Pose
-from engine.spatial.vector import UP, ZERO, across, add, scale, sub
+from engine.spatial.vector import UP, ZERO, across, add, sub
 from engine.world.objects import Racquet
 from games.area import PlayArea
 from games.arena import OPPONENT, PLAYER, Arena
@@ -140,8 +140,7 @@ class Game(Arena):
         if not referee.score.in_play:
             self._server.attend()
             if before and not avatar.jumped and self.is_tracked(PLAYER):
-                swung = sub(avatar.racquet.position, add(before.racquet.position, avatar.carried))
-                self._server.meet_swing(avatar.racquet, scale(swung, TICK_HZ))
+                self._server.meet_swing(_carried_along(before, avatar), avatar.racquet)
         if self._opponent:
             self._move_opponent(self._opponent)
         self._hold(PLAYER, avatar)
@@ -164,15 +163,14 @@ class Game(Arena):
         """Only the arm's own movement sweeps the racquet. Footwork just sets it down further on."""
         seat = self.seats[number]
         if seat.avatar and avatar.carried is not ZERO:
-            position, rotation = seat.avatar.racquet
-            self.world.move(seat.racquet, Pose(add(position, avatar.carried), rotation))
+            self.world.move(seat.racquet, _carried_along(seat.avatar, avatar))
         self.world.move(seat.racquet, avatar.racquet, jump=avatar.jumped)
         self.world.set_solid(seat.racquet, self._is_solid(number, avatar))
         seat.avatar = avatar
 
     def _is_solid(self, number: int, avatar: Avatar) -> bool:
         referee, before, tracked = self.referee, self.seats[number].avatar, self.is_tracked(number)
-        if not referee.may_touch(number):
+        if not referee.may_touch(number, careless=tracked):
             return False
         if math.dist(self.world.position(self.ball), avatar.racquet.position) > NEAR_RACQUET_M:
             return True
@@ -197,3 +195,8 @@ class Game(Arena):
         bodies = tuple([seat.avatar.body for seat in self.seats if seat.avatar])
         things, poses = self.world.things, self.world.poses()
         return Snapshot(self.time_s, things, poses, bodies, contacts, self.referee.score, state_hash)
+
+
+def _carried_along(before: Avatar, now: Avatar) -> Pose:
+    """Where the racquet would be if the arm had kept still."""
+    return Pose(add(before.racquet.position, now.carried), before.racquet.rotation)

@@ -118,8 +118,8 @@ class Planner:
         return abs(strain - self._strain) + IMPATIENCE * wait_s + WINNER * self._is_dangerous(forecast)
 
     def _is_dangerous(self, forecast: Forecast) -> bool:
-        """Whether the ball would pass through the other player on its way out, or screen its own server."""
-        other, own = self._reach.feet, self._arena.station(self._seat)
+        """Whether the ball would brush the other player on its way out, or its striker on its way back."""
+        other, own = self._reach.feet, self._arena.stance(self._seat, self._start)
         if forecast.clearances_m(np.array([(other[0], other[2])]), "out")[0] < CLEAR_M:
             return True
-        return self._play.serve and forecast.clearances_m(np.array([(own[0], own[2])]), "back")[0] < CLEAR_M
+        return bool(forecast.clearances_m(np.array([(own[0], own[2])]), "back")[0] < CLEAR_M)

@@ -3,9 +3,24 @@
 import math
 import random
 
+from engine.events import TICK_HZ
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import rotate
-from engine.spatial.vector import FORWARD, UP, ZERO, Vector, add_scaled, dot, length, unit
+from engine.spatial.vector import (
+    FORWARD,
+    UP,
+    ZERO,
+    Vector,
+    across,
+    add_scaled,
+    clamp,
+    dot,
+    length,
+    lerp,
+    scale,
+    sub,
+    unit,
+)
 from games.arena import BREATHER_S, OPPONENT, PLAYER, Arena
 from games.ballistics import feed_through
 from games.referee.bodies import apart_m
@@ -22,12 +37,17 @@ SWING_MPS = 3.0  # a racquet this fast, face first and the way the game is playe
 HARD_SWING_MPS = 8.0  # faster than any backswing, so the way does not matter
 TEE_S = 0.02  # how far ahead of the strings that ball appears
 TEE_CLEAR_M = 0.04
+SQUARENESS_POWER = 8  # a face that is 10 degrees from square costs a swing an eighth of its worth
+PAST_ITS_BEST = 0.99
+REBOUND, KEPT_RISE = 1.5, 0.55  # of the racquet's speed, and of the ball's own across the strings
+MOST_LIFT_MPS = 8.0
 
 
 class Server:
     def __init__(self, arena: Arena) -> None:
         self._arena, self._chance = arena, random.Random(arena.rules.seed)
         self._asked = False
+        self._best_worth = 0.0  # of the swing under way
 
     def ask(self) -> None:
         """Playing alone, a ball can be had at any time. In a match or a drill, only when it is due."""
@@ -57,22 +77,40 @@ class Server:
             if due and (arena.idle_s > PATIENCE_S or all(map(self._in_place, (PLAYER, OPPONENT)))):
                 self._drop(referee.server)
 
-    def meet_swing(self, racquet: Pose, velocity: Vector) -> None:
-        """Put a ball in front of a swing, if this is one. It spares a player the keyboard."""
-        arena, face = self._arena, rotate(racquet.rotation, UP)
-        through = dot(velocity, face)
-        if abs(through) < max(SWING_MPS, 0.7 * length(velocity)):
-            return
-        way = UP if arena.rules.shot == "upward" else FORWARD
-        if dot(unit(velocity, ZERO), way) < 0.5 and abs(through) < HARD_SWING_MPS:
-            return
-        if not arena.awaits_serve or arena.idle_s <= BREATHER_S:
-            return
-        place = add_scaled(racquet.position, velocity, TEE_S)
-        place = add_scaled(place, face, math.copysign(TEE_CLEAR_M, through))
+    def meet_swing(self, before: Pose, racquet: Pose) -> None:
+        """Put a ball in front of a swing, as it passes its best. It spares a player the keyboard."""
+        arena, velocity = self._arena, scale(sub(racquet.position, before.position), TICK_HZ)
+        face = rotate(racquet.rotation, UP)
+        through_mps = abs(dot(velocity, face))
+        face = unit(lerp(rotate(before.rotation, UP), face, 1 + TEE_S * TICK_HZ), face)  # as it will be
+        face = scale(face, math.copysign(1, dot(velocity, face)))
+        squareness = dot(face, UP if arena.rules.shot == "upward" else FORWARD)
+        swinging = through_mps > max(
+            SWING_MPS if squareness > 0.5 else HARD_SWING_MPS, 0.7 * length(velocity)
+        )
+        worth = through_mps * max(squareness, 0.5) ** SQUARENESS_POWER
+        self._best_worth = max(self._best_worth, worth) if swinging else 0.0
+        if worth < PAST_ITS_BEST * self._best_worth and arena.awaits_serve and arena.idle_s > BREATHER_S:
+            self._tee(add_scaled(racquet.position, velocity, TEE_S), face, through_mps)
+
+    def _tee(self, place: Vector, face: Vector, through_mps: float) -> None:
+        arena = self._arena
         carried = arena.world.resting_on(arena.ball) == arena.racquet
-        if arena.rules.inside(place, 0.05) == place and not carried and not arena.area.forbids(place):
-            self._launch(place, ZERO, teed=True)
+        if arena.rules.inside(place, 0.05) != place or carried or arena.area.forbids(place):
+            return
+        rising = across(scale(UP, self._lift_mps(place, scale(face, REBOUND * through_mps))), face)
+        start = add_scaled(add_scaled(place, face, TEE_CLEAR_M), rising, -TEE_S)
+        self._launch(arena.rules.inside(start, 0.04), rising, teed=True)
+
+    def _lift_mps(self, place: Vector, shot: Vector) -> float:
+        """How fast the ball must be rising for a shot that is too flat to carry to the front wall."""
+        rules = self._arena.rules
+        if rules.shot == "upward" or shot[2] > -SWING_MPS:
+            return 0.0
+        flight_s = max((rules.low[2] - place[2]) / shot[2], 0.1)
+        climb_mps = (rules.waist[1] + self._arena.referee.book.serve_height_m - place[1]) / flight_s
+        lacking_mps = climb_mps + self._arena.world.gravity * flight_s / 2 - shot[1]
+        return clamp(lacking_mps / KEPT_RISE, 0.0, MOST_LIFT_MPS)
 
     def _in_place(self, seat: int) -> bool:
         arena = self._arena

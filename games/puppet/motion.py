@@ -5,7 +5,7 @@ import math
 from engine.compiled import compilable, compiled
 from engine.events import TICK_S
 from engine.snapshot import Floats
-from engine.spatial.pose import Pose, blend, compose
+from engine.spatial.pose import Pose, apply, blend, compose
 from engine.spatial.rotation import from_axes, from_heading, rotate, turned
 from engine.spatial.vector import (
     RIGHT,
@@ -25,20 +25,24 @@ from engine.spatial.vector import (
 )
 
 # The state. A spring has its value in one row, and its velocity in the next.
-RACQUET, CHEST, BACKHAND, STEPPED, FEET, STATE_ROWS = 0, 2, 4, 6, 7, 8
+RACQUET, CHEST, BACKHAND, SWAY, STEPPED, FEET, STATE_ROWS = 0, 2, 4, 6, 8, 9, 10
 # The build: the court, and the body.
 LOW, HIGH, SHOULDER, SIZES, STYLE, STANCE = range(6)
 # A swing's columns.
 START_S, CONTACT_S, CONTACT, VELOCITY, SWING_COLUMNS = 0, 1, 2, 9, 12
 
-HAND_RATE, BODY_RATE, TURN_RATE = 24.0, 11.0, 13.0  # per second: how briskly each follows its goal
+HAND_RATE, BODY_RATE, TURN_RATE, SWAY_RATE = 24.0, 11.0, 13.0, 22.0  # per second: how briskly each follows
 STEP_MPS = 3.0  # up and down a small court; across it the hand is as quick as the pointer
 SWING_S = 0.15  # from the top of the backswing to the ball
-SWING_RADIUS_M = 0.6  # the racquet turns as if about a point this far away
+SWING_RADIUS_M = 0.8  # the racquet turns as if about a point this far away
 BACKSWING_M = 0.7  # at most, however hard the shot
 SETTLED_S = 2 * TICK_S  # the racquet is on the line of its swing this long before it meets the ball
 RECOVERY_S = 0.45
 CROUCH_M = 0.7  # the chest is at most this far above the wrist
+CLEAR_M = (
+    0.36,
+    0.34,
+)  # the chest gives way to keep the wrist outside a parabola this wide and this far ahead
 
 
 @compiled
@@ -48,12 +52,16 @@ def move(
     build: Floats,
     mounts: Floats,
     goal: Vector,
+    sway: Vector,
     time_s: float,
     haste: float,
     run_mps: float,
     sensors: Floats,
 ) -> None:
-    """Fills `sensors` with the hand's and the back's. `mounts` has their mounts, and racquet_from_hand."""
+    """Fills `sensors` with the hand's and the back's. `mounts` has their mounts, and racquet_from_hand.
+
+    The body leans by `sway`, and takes the hand along only as far as the arm is too short.
+    """
     _, upward, _ = _row(build, STYLE)
     last = len(swings) - 1
     if time_s - TICK_S < swings[last, CONTACT_S] + SWING_S:
@@ -76,6 +84,8 @@ def move(
     racquet_from_hand = _pose(mounts, 2, 0)
     hand = compose(racquet, racquet_from_hand)
     chest = _chest(state, build, compose(centre, racquet_from_hand).position, hand.position, backhand)
+    chest = Pose(add(chest.position, _follow(state, SWAY, sway, SWAY_RATE)), chest.rotation)
+    hand = Pose(sub(hand.position, _beyond_reach(build, chest, hand.position, 1.1)), hand.rotation)
 
     # However far off the ball is, the body only lunges so far beyond where its feet have got to.
     short = ZERO
@@ -103,7 +113,7 @@ def held(build: Floats, centre: Vector, backhand: float) -> Pose:
     side, upward, _ = _row(build, STYLE)
     if upward:
         return Pose(centre, from_axes((0.6 * side, 0.0, -0.8), (0.0, -1.0, 0.0)))
-    tilt = clamp(1.1 * (centre[1] - float(build[SIZES, 2]) + 0.37), -0.5, 1.1)
+    tilt = clamp(1.6 * (centre[1] - float(build[SIZES, 2]) + 0.52), -0.4, 1.3)
     forehand = from_axes((side * math.cos(tilt), math.sin(tilt), 0.0), (0.0, 0.0, 1.0))
     return Pose(centre, turned(forehand, (0.0, side * math.pi * backhand, 0.0)))
 
@@ -126,16 +136,25 @@ def _swung(swings: Floats, row: int, ready: Pose, time_s: float) -> tuple[Pose, 
 
 @compilable
 def _chest(state: Floats, build: Floats, anchor: Vector, wrist: Vector, backhand: float) -> Pose:
-    """Beside the stroke, turning with it, and never so far that the arm cannot reach."""
-    (side, upward, _), (size, arm_m, chest_m) = _row(build, STYLE), _row(build, SIZES)
-    beside = (-side * 0.2, 0.0, 0.3) if upward else (-side * (0.45 - 0.75 * backhand), 0.0, 0.18)
+    """Beside the stroke, turning with it, clear of the wrist, and never too far for the arm to reach."""
+    (side, upward, _), (size, _, chest_m) = _row(build, STYLE), _row(build, SIZES)
+    beside = (
+        (-side * 0.2, 0.0, 0.3) if upward else (-side * (0.55 - 0.85 * backhand), 0.0, 0.04 + 0.14 * backhand)
+    )
     x, _, z = _inside(build, add_scaled(anchor, beside, size), 0.25)
     chest = _follow(state, CHEST, (x, min(chest_m, anchor[1] + CROUCH_M * size), z), BODY_RATE)
+    aside = (wrist[0] - chest[0] - 0.1 * side * size) / (CLEAR_M[0] * size)
+    chest = (chest[0], chest[1], max(chest[2], wrist[2] + CLEAR_M[1] * size * (1 - aside**2)))
     swung_m = 0.0 if upward else anchor[2] - wrist[2]
     facing = from_heading(side * (-0.3 + 1.5 * backhand + 2.2 * swung_m * (1 - 2 * backhand)))
-    reach = sub(wrist, add(chest, rotate(facing, _row(build, SHOULDER))))
-    excess = 1 - 0.95 * arm_m / max(length(reach), 1e-6)
-    return Pose(add_scaled(chest, reach, max(excess, 0.0)), facing)
+    return Pose(add(chest, _beyond_reach(build, Pose(chest, facing), wrist, 0.95)), facing)
+
+
+@compilable
+def _beyond_reach(build: Floats, chest: Pose, wrist: Vector, arms: float) -> Vector:
+    """What is left of the way from the shoulder to the wrist, after this many lengths of the arm."""
+    reach = sub(wrist, apply(chest, _row(build, SHOULDER)))
+    return scale(reach, max(1 - arms * _row(build, SIZES)[1] / max(length(reach), 1e-6), 0.0))
 
 
 @compilable

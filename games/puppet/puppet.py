@@ -21,6 +21,8 @@ from engine.spatial.vector import (
     across,
     add,
     add_scaled,
+    clamp,
+    cross,
     dot,
     scale,
     sub,
@@ -41,7 +43,8 @@ LATEST_S = 0.05  # the quickest swing
 MISS_MPS = 4.5  # of a swing at nothing
 HELD_BACK_M = 0.25  # the racquet waits this far behind the place where it will meet the ball
 PERSONAL_SPACE_M = 1.1
-DODGE_M, DODGE_S = 0.55, 0.6  # a ball that will pass this near, this soon, is avoided
+MOST_SWAY_M = 0.9
+DODGE_M, DODGE_S = 0.5, 0.35  # a ball that will pass this near, this soon, is avoided
 DODGE_EVERY = 4  # ticks
 
 
@@ -56,7 +59,7 @@ class Puppet:
         self._state[[motion.STEPPED, motion.FEET]] = (feet[0], 0.0, self.home[2]), feet
         self._swings = np.full((MOST_SWINGS, motion.SWING_COLUMNS), -np.inf)
         self._contact_s = -math.inf
-        self._dodge_m: float | None = None  # the X that it is stepping aside to
+        self._sway = ZERO
         self._sensors = np.empty((len(SOLVED_ROLES), 7))
 
     def _wear(self) -> None:
@@ -126,14 +129,15 @@ class Puppet:
         arena = self._arena
         if self._seat.rig.player is not self._player or arena.rules is not self._rules:
             self._wear()
-        if arena.referee.book.strict and arena.referee.sport and not self.swinging:
-            goal = self._dodging(goal)
+        if self._rules.match and arena.ticks % DODGE_EVERY == 0:
+            self._sway = self._dodge()
         motion.move(
             self._state,
             self._swings,
             self._build,
             self._worn,
             goal,
+            self._sway,
             arena.world.time_s + TICK_S,
             min(haste, MOST_HASTE),
             self.run_mps * arena.world.pace if self._rules.full_court else math.inf,
@@ -145,20 +149,18 @@ class Puppet:
             sensors = self._other_sensors(time_s, sensors) | sensors
         return [Sample(time_s, role, sensors[role], time_s) for role in roles]
 
-    def _dodging(self, goal: Vector) -> Vector:
-        """Under strict rules a body is in the ball's way, so it lets the ball by before it goes on."""
+    def _dodge(self) -> Vector:
+        """How to lean so that the ball goes by, on the side of the body that it is already heading for."""
         arena, here = self._arena, self._seat.chest
-        if arena.forecast and arena.world.tick % DODGE_EVERY == 0:
-            ticks = range(arena.world.tick, arena.world.tick + round(DODGE_S / TICK_S / arena.world.pace))
-            ball = arena.forecast.passing(here, ticks)
-            self._dodge_m = None
-            if ball and apart_m(ball, here) < DODGE_M:
-                aside_m = ball[0] + math.copysign(DODGE_M, here[0] - ball[0])
-                fits = self._rules.inside((aside_m, 0.0, 0.0), 0.25)[0] == aside_m
-                self._dodge_m = aside_m if fits else 2 * ball[0] - aside_m
-        if self._dodge_m is None or arena.forecast is None:
-            return goal
-        return (self._ready_at((self._dodge_m, 0.0, 0.0))[0], goal[1], goal[2])
+        ticks = range(arena.world.tick, arena.world.tick + round(DODGE_S / TICK_S / arena.world.pace))
+        ball = arena.forecast.passing(here, ticks, 2 * DODGE_M) if arena.forecast else None
+        if ball is None:
+            return ZERO
+        x, y, z = self._state[motion.SWAY].tolist()
+        offset = sub(here, ball.pose.position)
+        aside = unit(cross(ball.velocity, UP), RIGHT)
+        aside = scale(aside, math.copysign(1, dot(offset, aside)))
+        return scale(aside, clamp(DODGE_M - dot(sub(offset, (x, y, z)), aside), 0.0, MOST_SWAY_M))
 
     def _ready_at(self, feet: Vector) -> Vector:
         side = self._seat.side

@@ -39,6 +39,7 @@ class Book:
     ceiling_in_play = True
     tin_m = 0.0
     drive_mps = 20.0  # a firm shot
+    serve_height_m = 1.5  # of a gentle serve on the front wall, above the waist
 
     def __init__(self, rules: Rules, world: World, strict: bool) -> None:
         self.rules, self.strict = rules, strict

@@ -43,16 +43,17 @@ class Referee:
     def next_seat(self) -> int:
         return self.book.next_seat(self.play)
 
-    def may_touch(self, seat: int) -> bool:
-        """Whether this seat's racquet meets the ball. Unless rules are strict, it does only in its turn."""
+    def may_touch(self, seat: int, careless: bool) -> bool:
+        """Whether this seat's racquet meets the ball. Out of turn, only a careless one under strict rules."""
         if not self.book.rules.full_court or self._world.time_s - self._touched_s[seat] < SAME_HIT_S:
             return True
         if not self.score.in_play:
             return False
+        strict = careless and self.book.strict and self.sport is not None
         if self.play.stage == "dropped":
             clear = self._world.time_s >= self._clear_s
-            return seat == self.next_seat and clear and (self.book.strict or self.book.can_be_hit(self.play))
-        return bool(self.sport and self.book.strict) or (seat == self.next_seat and self.play.stage == "free")
+            return seat == self.next_seat and clear and (strict or self.book.can_be_hit(self.play))
+        return strict or (seat == self.next_seat and self.play.stage == "free")
 
     def serve(self, teed: bool = False) -> None:
         """A ball has been launched. One that is `teed` in front of a swing counts as properly dropped."""

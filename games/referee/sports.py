@@ -131,7 +131,7 @@ class Racquetball(Sport):
 
 
 class Squash(Sport):
-    ceiling_in_play, tin_m = False, 0.48
+    ceiling_in_play, tin_m, serve_height_m = False, 0.48, 2.8
     short_line_m, centre_m, drive_mps, direct_hinder = 5.49, 6.0, 32.0, "won"
     FRONT_OUT_M, BACK_OUT_M, SERVICE_LINE_M = 4.57, 2.13, 1.83  # the edges that a good ball stays clear of
     BOX_M, HALF_LINE_M = 1.6, 0.025
