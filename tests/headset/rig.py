@@ -91,13 +91,6 @@ class Wearer:
         head = struct.pack("<96x7f4x", *self.head.rotation, *self.head.position)
         self.link.sendall(b"mndrmt3\0" + head + self.left.packed() + self.right.packed())
 
-    def press(self, hand, control, value=True):
-        """Work a button or the stick, and let go."""
-        for state in (value, getattr(hand, control)):
-            setattr(hand, control, state)
-            self.send()
-            time.sleep(0.25)
-
 
 class Rig(Desktop):
     def __init__(self, folder, holder):
@@ -112,6 +105,7 @@ class Rig(Desktop):
             "XRT_COMPOSITOR_FORCE_XCB": "1",
             "XRT_COMPOSITOR_SCALE_PERCENTAGE": "50",
             "P_OVERRIDE_ACTIVE_CONFIG": "remote",
+            "BACKWALL_PORTS": str(folder / "no-port"),  # a wrong turn in a menu must not open a real one
         }
 
     def do(self, *action):
