@@ -1,4 +1,4 @@
-"""What sound costs the game's thread, the whole process and memory. Each case has a process of its own."""
+"""What sound costs, and how promptly and wholly speech arrives. Each device has a process of its own."""
 
 import os
 import statistics
@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 # By speakers. Each mixes in real time, for a device that plays nothing; the last is pygame's mixer.
 CASES = {
@@ -14,7 +15,7 @@ CASES = {
     "cube": {"ALSOFT_DRIVERS": "null"},
     "stereo": {"ALSOFT_DRIVERS": "none", "SDL_AUDIODRIVER": "disk"},
 }
-FRAMES, FRAME_S, FRAMES_BETWEEN_HITS = 360, 1 / 60, 20
+FRAMES, FRAME_S, FRAMES_BETWEEN_HITS = 240, 1 / 60, 20
 
 
 def measure(speakers):
@@ -52,14 +53,98 @@ def measure(speakers):
         medians = " / ".join(f"{statistics.median(times):.0f}" for times in (quiet, loud, crowded))
         print(f"  a frame with 0 / 1 / 10,000 contacts: {medians} us")
         print(f"  three hits a second: {share:.1%} of a core, {grown_mb:.0f} MB")
+        print(f"  8 moving loops: {crowd_share(sound, loops=8):.1%} of a core")
+        print(f"  8 talkers: {crowd_share(sound, talkers=8):.1%} of a core")
+
+
+def crowd_share(sound, loops=0, talkers=0):
+    from engine.sound.voices import Voices
+    from tests.engine.sound.network import packets
+    from tests.engine.sound.studio import TONE
+
+    playing, voices = [sound.start(TONE, None, 0.1, loop=True) for _ in range(loops)], Voices(sound, 10.0)
+    said, start_s, start_cpu_s = packets(), time.monotonic(), time.process_time()
+    for number, packet in enumerate(said):
+        for place, each in enumerate(playing):
+            each.position = (number / 50, 1.0, place)
+        for name in map(str, range(talkers)):
+            voices.place(name, (number / 50, 1.0, -1.0))
+            voices.add(name, packet, number / 50)
+        time.sleep(max(start_s + number / 50 - time.monotonic(), 0.0))
+    for each in playing:
+        each.stop()
+    return (time.process_time() - start_cpu_s) / (time.monotonic() - start_s)
+
+
+def conversation(folder, busy_s):
+    """In real time, from a file to a file, in a game of 60 frames a second that is busy for part of each."""
+    import numpy as np
+    import soundfile
+
+    from engine.sound.microphone import Microphone
+    from engine.sound.sound import Sound
+    from engine.sound.voices import Voices
+    from tests.engine.sound.studio import levels_db, onset_s, speech
+
+    soundfile.write(said := folder / "said.wav", speech(5.0), 48000)
+    with Sound("stereo", wav=folder / "heard.wav", overwrite=True) as sound, Microphone(said) as microphone:
+        assert sound.available
+        voices, on_the_way, spoken_s = Voices(sound, 10.0), [], time.time()
+        voices.place("talker", (3.0, 0.0, 0.0))
+        while (now_s := time.time()) < spoken_s + 5.3:
+            for packet in on_the_way:
+                voices.add("talker", packet, now_s)
+            on_the_way = microphone.take(True, now_s)
+            while time.time() < now_s + busy_s:
+                pass
+            time.sleep(max(now_s + FRAME_S - time.time(), 0.0))
+    with soundfile.SoundFile(folder / "heard.wav") as file:
+        heard, start_s = file.read(), float(file.comment)
+    loud = np.flatnonzero(np.abs(heard[:, 1]) > 0.01)
+    gaps = (np.diff(np.flatnonzero(heard[loud[0] : loud[-1], 1])) > 96).sum()
+    first_ms = (start_s + onset_s(heard) - spoken_s) * 1e3
+    last_ms = (start_s + loud[-1] / 48000 - spoken_s - 5.0) * 1e3
+    print(
+        f"  busy for {busy_s * 1e3:.0f} ms a frame: {first_ms:.0f} ms late at the start, {last_ms:.0f} at the end,",
+        end="",
+    )
+    print(f" {gaps} gaps, {np.diff(levels_db(heard))[0]:.0f} dB on the talker's side")
+
+
+def networks():
+    import numpy as np
+
+    from tests.engine.sound.network import call
+
+    chance, count = np.random.default_rng(0), 3000
+    lost = np.where(chance.random(count) < 0.02, np.inf, 0.0)
+    for name, transits_s, speed in (
+        ("perfect", np.zeros(count), 1.0),
+        ("0-30 ms of jitter, 2% lost", chance.uniform(0, 0.03, count) + lost, 1.0),
+        ("0-100 ms of jitter", chance.uniform(0, 0.1, count), 1.0),
+        ("bursts of 6", (5 - np.arange(count) % 6) * 0.02, 1.0),
+        ("clock 0.1% fast", np.zeros(count), 1.001),
+        ("clock 0.1% slow", np.zeros(count), 0.999),
+    ):
+        heard = call(transits_s, speed)
+        delay_ms, late = (
+            np.median(list(heard.played.values())) * 1e3,
+            np.isfinite(transits_s).sum() - len(heard.played),
+        )
+        print(f"  {name}: read {delay_ms:.0f} ms after sending, {late} of {count} too late")
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
         measure(sys.argv[1])
-    else:
+        sys.exit()
+    with tempfile.TemporaryDirectory() as folder:
         for speakers, settings in CASES.items():
-            with tempfile.TemporaryDirectory() as folder:
-                quietly = {"PYGAME_HIDE_SUPPORT_PROMPT": "1", "SDL_DISKAUDIOFILE": f"{folder}/sound.raw"}
-                command = [sys.executable, "-m", "benchmarks.sound", speakers]
-                subprocess.run(command, env=os.environ | settings | quietly, check=True)
+            quietly = {"PYGAME_HIDE_SUPPORT_PROMPT": "1", "SDL_DISKAUDIOFILE": f"{folder}/sound.raw"}
+            command = [sys.executable, "-m", "benchmarks.sound", speakers]
+            subprocess.run(command, env=os.environ | settings | quietly, check=True)
+        print("Speech, from the mouth to the mix")
+        for busy_s in (0.002, 0.012):
+            conversation(Path(folder), busy_s)
+    print("The jitter buffer, over a minute of a simulated network")
+    networks()

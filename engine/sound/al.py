@@ -14,12 +14,14 @@ from engine.sound.output import Unavailable
 # A device's attributes
 FREQUENCY, DEVICE_NAME, HRTF, LIMITER, OUTPUT_MODE = 0x1007, 0x1013, 0x1992, 0x199A, 0x19AC
 FORMAT_CHANNELS, FORMAT_TYPE, FLOAT = 0x1990, 0x1991, 0x1406
+CAPTURE_NAME, CAPTURED = 0x310, 0x312
 MODES = {"headphones": 0x19B2, "stereo": 0x19AE, "quad": 0x1503, "5.1": 0x1504, "7.1": 0x1506}
 DEVICE_FORMATS = {2: 0x1501, 4: 0x1503, 6: 0x1504, 8: 0x1506}  # by channels
 BUFFER_FORMATS = {1: 0x10010, 2: 0x10011, 4: 0x1206, 6: 0x120C, 8: 0x1212}  # of floats, by channels
 # A source's, or the listener's
 RELATIVE, PITCH, POSITION, BUFFER, GAIN, ORIENTATION = 0x202, 0x1003, 0x1004, 0x1009, 0x100A, 0x100F
 STATE, PLAYING, DIRECT_CHANNELS = 0x1010, 0x1012, 0x1033
+PROCESSED, SAMPLE_OFFSET = 0x1016, 0x1025
 DIRECT_FILTER, SEND, SEND_GAIN_AUTO = 0x20005, 0x20006, 0x2000B
 # An effect's, or a filter's
 TYPE, REVERB, SLOT_EFFECT, LOW_PASS, LOW_PASS_GAIN = 0x8001, 0x8000, 1, 1, 1
@@ -43,6 +45,10 @@ DEVICE_CALLS: dict[str, tuple[Any, ...]] = {
     "alcGetIntegerv": (None, c_void_p, c_int, c_int, c_void_p),
     "alcDestroyContext": (None, c_void_p),
     "alcCloseDevice": (None, c_void_p),
+    "alcCaptureOpenDevice": (c_void_p, c_char_p, c_int, c_int, c_int),
+    "alcCaptureStart": (None, c_void_p),
+    "alcCaptureSamples": (None, c_void_p, c_void_p, c_int),
+    "alcCaptureCloseDevice": (None, c_void_p),
 }
 # These keep the interpreter's lock: getting it back from a busy game would take up to 5 ms a call.
 QUICK_CALLS: dict[str, tuple[Any, ...]] = {

@@ -10,7 +10,7 @@ from engine.sound.speakers import Layout
 
 
 def open_output(layout: Layout) -> Output:
-    with _quiet_alsa():
+    with quiet_alsa():
         with suppress(Unavailable):
             return OpenAL(layout)
         from engine.sound.mixer import Mixer
@@ -19,7 +19,7 @@ def open_output(layout: Layout) -> Output:
 
 
 @contextmanager
-def _quiet_alsa() -> Iterator[None]:
+def quiet_alsa() -> Iterator[None]:
     """Where there is no sound card, ALSA prints a screenful. This silences it for this thread alone."""
     try:
         set_handler = ctypes.CDLL("libasound.so.2").snd_lib_error_set_local

@@ -8,13 +8,27 @@ import pygame
 from numpy.typing import NDArray
 
 from engine.snapshot import Floats
-from engine.sound.output import RATE_HZ, VOICES, Clip, Echo, Unavailable, Voice
+from engine.sound.output import (
+    FRAME,
+    LINES,
+    RATE_HZ,
+    VOICES,
+    Clip,
+    Echo,
+    Placing,
+    Samples,
+    Unavailable,
+    Voice,
+    placed,
+)
+from engine.sound.speakers import Panner
 from engine.spatial.pose import Pose
 
 Whole = NDArray[np.int16]
 
 FULL_SCALE = 32767
 PERIOD = 512  # samples: 11 ms
+LIVE_BLOCK, BLOCK = 2 * FRAME, 3 * FRAME  # a channel queues only one, which must outlast a late thread
 HEADROOM = 0.8  # the mixer has no limiter
 WIDEST_RAD = 0.7  # of the 45 degrees that would silence the far speaker
 ECHO_GAIN = 0.65
@@ -25,17 +39,23 @@ TAIL_DECAYS = 0.8  # of the decay time: by then the echo is 48 dB down
 LONGEST_ECHOED_S = 2.0  # of a clip; the rest of a longer one is played dry
 
 
+def start_mixer() -> str:
+    """Returns the driver's name."""
+    try:
+        pygame.mixer.init(RATE_HZ, -16, 2, PERIOD, allowedchanges=0)
+    except (pygame.error, NotImplementedError) as error:
+        raise Unavailable("pygame's mixer finds no device") from error
+    if (driver := pygame.mixer.get_driver()) == "dummy":
+        pygame.mixer.quit()
+        raise Unavailable("pygame's mixer finds no device")
+    return driver
+
+
 class Mixer:
     def __init__(self) -> None:
-        try:
-            pygame.mixer.init(RATE_HZ, -16, 2, PERIOD, allowedchanges=0)
-        except (pygame.error, NotImplementedError) as error:
-            raise Unavailable("pygame's mixer finds no device") from error
-        if (driver := pygame.mixer.get_driver()) == "dummy":
-            self.close()
-            raise Unavailable("pygame's mixer finds no device")
-        self.description = f"pygame's mixer, {driver}, stereo"
-        pygame.mixer.set_num_channels(VOICES + TAILS)
+        self.description = f"pygame's mixer, {start_mixer()}, stereo"
+        pygame.mixer.set_num_channels(VOICES + TAILS + 2 * LINES)
+        self.idle = [pygame.mixer.Channel(VOICES + TAILS + number) for number in range(2 * LINES)]
         self._voices = [pygame.mixer.Channel(number) for number in range(VOICES)]
         self._tails = [pygame.mixer.Channel(VOICES + number) for number in range(TAILS)]
         self._tail = functools.lru_cache(KEPT_TAILS)(self._make_tail)
@@ -45,13 +65,21 @@ class Mixer:
         """A sound stays where it started."""
 
     def play(self, voice: Voice, ear: Pose) -> None:
-        direct, echoed = (gain * self._volume * HEADROOM for gain in voice.gains(ear))
-        pan_rad = math.pi / 4 + voice.direction(ear)[0] * WIDEST_RAD
-        sides = (direct * math.cos(pan_rad), direct * math.sin(pan_rad))
+        placing = placed(voice.position, voice.gain, ear)
+        sides, echoed = self.sides(placing, ear), placing.echoed * self._volume * HEADROOM
         _start(self._voices, _whole(np.outer(_resampled(voice.clip, voice.pitch), sides) * FULL_SCALE))
         if self._echo.gain:
             tail = self._tail(voice.clip, round(math.log2(voice.pitch) * TAIL_STEPS))
             _start(self._tails, _whole(tail * np.float32(echoed * self._echo.gain)))
+
+    def sides(self, placing: Placing, ear: Pose) -> Floats:
+        """The gains of the left and the right."""
+        pan_rad = math.pi / 4 + placing.direction(ear)[0] * WIDEST_RAD
+        gain = placing.direct * self._volume * HEADROOM
+        return np.array([gain * math.cos(pan_rad), gain * math.sin(pan_rad)])
+
+    def open_line(self, live: bool) -> "MixerLine":
+        return MixerLine(self, LIVE_BLOCK if live else BLOCK)
 
     def set_echo(self, echo: Echo) -> None:
         self._echo = echo
@@ -77,6 +105,32 @@ class Mixer:
         padded = 1 << length.bit_length()
         spectrum = np.fft.rfft(response, padded) * np.fft.rfft(dry.astype(np.float32), padded)
         return _whole(np.fft.irfft(spectrum)[:, :length].T * FULL_SCALE)
+
+
+class MixerLine:
+    """It has no echo."""
+
+    def __init__(self, mixer: Mixer, block: int) -> None:
+        self.block = block
+        self._mixer, self._channel, self._panner = mixer, mixer.idle.pop(), Panner()
+        self._last: pygame.mixer.Sound | None = None  # written when the channel's queue was full
+
+    def room(self) -> int:
+        return 2 if not self._channel.get_busy() else int(self._channel.get_queue() is None)
+
+    def write(self, samples: Samples, placing: Placing, ear: Pose) -> None:
+        stereo = _whole(self._panner.spread(samples, self._mixer.sides(placing, ear) * FULL_SCALE))
+        self._last = pygame.mixer.Sound(buffer=stereo.data)
+        self.busy()
+
+    def busy(self) -> bool:
+        if self._last is not None and (room := self.room()):
+            (self._channel.play if room == 2 else self._channel.queue)(self._last)
+            self._last = None
+        return self._last is not None or self._channel.get_busy()
+
+    def close(self) -> None:
+        self._mixer.idle.append(self._channel)
 
 
 def _resampled(clip: Clip, pitch: float) -> Floats:

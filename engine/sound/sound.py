@@ -1,18 +1,24 @@
 """A game's sound. The game's thread only chooses what to play; a thread of its own talks to the device."""
 
-import math
 import queue
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from operator import methodcaller
+from pathlib import Path
 from typing import Self
 
+from engine.errors import UserError
+from engine.files import check_writable
 from engine.snapshot import Score, Snapshot, Thing
+from engine.sound import al
 from engine.sound.acoustics import echo_of
 from engine.sound.devices import open_output
 from engine.sound.foley import Foley
-from engine.sound.output import Clip, Output, Unavailable, Voice
-from engine.sound.speakers import Layout, layout
+from engine.sound.output import Clip, Output, Unavailable, Voice, playable
+from engine.sound.speakers import Layout, Speakers, layout
+from engine.sound.streams import Playing, Stream, Streams
+from engine.sound.tape import Tape
 from engine.spatial.pose import ORIGIN, Pose
 from engine.spatial.vector import Vector, clamp
 
@@ -20,7 +26,7 @@ Job = Callable[[Output], object]
 
 PATIENCE_S = 3.0  # for a device that hangs while opening or closing
 BACKLOG = 16  # jobs; further sounds would come late, and are dropped
-LOWEST_PITCH, HIGHEST_PITCH = 0.125, 8.0
+FEED_S, IDLE_S = 0.005, 0.05  # between looks at the streams, when some are heard and when none is
 REWIND_S = 0.1  # prediction can move the time shown back a little; a replay moves it more
 
 
@@ -29,16 +35,29 @@ class Sound:
 
     def __init__(
         self,
-        speakers: str | Sequence[Sequence[float]] = "auto",
+        speakers: Speakers = "auto",
         opener: Callable[[Layout], Output] = open_output,
+        wav: Path | None = None,
+        overwrite: bool = False,
     ) -> None:
-        """`speakers` is one of `speakers.NAMES`, or the directions of 2 to 8 speakers from the listener."""
+        """`speakers` is one of `speakers.NAMES`, or `Placed`. A `wav` file takes the place of the device."""
+        if wav:
+            check_writable(wav, overwrite)
+            try:
+                al.load()
+            except Unavailable:
+                raise UserError(
+                    f"writing {wav} needs OpenAL Soft; install it, as docs/sound.md says"
+                ) from None
+            opener = partial(Tape, wav)
         self._thread = threading.Thread(
             target=self._serve, args=(opener, layout(speakers)), name="sound", daemon=True
         )
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._settled = threading.Event()
         self._foley: Foley | None = None  # there while the device is open
+        self._output: Output | None = None
+        self._streams = Streams()  # the sound thread's
         self._description = "no sound device"
         self._volume, self._ear = 1.0, ORIGIN
         self._things: tuple[Thing, ...] | None = None
@@ -51,7 +70,9 @@ class Sound:
 
     def __exit__(self, *_: object) -> None:
         self._jobs.put(None)
-        self._thread.join(PATIENCE_S)
+        self._thread.join(None if isinstance(self._output, Tape) else PATIENCE_S)
+        if isinstance(self._output, Tape) and self._output.failure:
+            raise self._output.failure
 
     @property
     def description(self) -> str:
@@ -74,8 +95,19 @@ class Sound:
         self._volume = clamp(volume, 0.0, 1.0)
         self._jobs.put(methodcaller("set_volume", self._volume))
 
+    @property
+    def ear(self) -> Pose:
+        return self._ear
+
+    def listen(self, ear: Pose) -> None:
+        """Move the ear. Streams follow by themselves; other sounds are told, while any is playing."""
+        moved, self._ear = ear != self._ear, ear
+        if moved and self._time_s < self._sounding_until_s and self._jobs.empty():
+            self._post(methodcaller("listen", ear))
+
     def hear(self, snapshot: Snapshot, ear: Pose, record: int = 0) -> None:
         """Once a frame, with the contacts since the last. `record` is the best rally of earlier games."""
+        self.listen(ear)
         if (foley := self._foley) is None:
             return
         if snapshot.things is not self._things:
@@ -85,9 +117,7 @@ class Sound:
         if snapshot.time_s < self._time_s - REWIND_S:
             foley.rewind()
             self._sounding_until_s = 0.0
-        if snapshot.time_s < self._sounding_until_s and ear != self._ear:
-            self._post(methodcaller("listen", ear))
-        self._time_s, self._ear = snapshot.time_s, ear
+        self._time_s = snapshot.time_s
         voices = foley.impacts(snapshot) if snapshot.contacts else []
         if snapshot.score is not self._score:
             self._score = snapshot.score
@@ -97,16 +127,28 @@ class Sound:
 
     def play(self, clip: Clip, position: Vector | None = None, gain: float = 1.0, pitch: float = 1.0) -> None:
         """Once, at a point in the room, or else in front of the ear. A pitch of 2 is an octave up."""
-        if not (self._volume and gain > 0 and math.isfinite(pitch + math.hypot(*position or ()))):
+        voice = Voice(clip, position, *playable(position, gain, pitch))
+        if not (self._volume and voice.gain):
             return
-        voice = Voice(clip, position, min(gain, 1.0), clamp(pitch, LOWEST_PITCH, HIGHEST_PITCH))
         self._sounding_until_s = max(self._sounding_until_s, self._time_s + clip.seconds / voice.pitch)
         self._post(methodcaller("play", voice, self._ear))
+
+    def start(
+        self, clip: Clip, position: Vector | None, gain: float = 1.0, pitch: float = 1.0, loop: bool = False
+    ) -> Playing:
+        """Like `play`, for a sound that is long, loops or moves."""
+        self.stream(playing := Playing(clip, position, gain, pitch, loop))
+        return playing
+
+    def stream(self, stream: Stream) -> None:
+        if self._foley or not self._settled.is_set():
+            self._jobs.put(lambda _: self._streams.add(stream))
 
     def flush(self) -> None:
         """Wait until the device has been given everything so far."""
         if self.available:
             done = threading.Event()
+            self._jobs.put(self._feed)
             self._jobs.put(lambda _: done.set())
             done.wait(PATIENCE_S)
 
@@ -116,15 +158,28 @@ class Sound:
 
     def _serve(self, opener: Callable[[Layout], Output], speakers: Layout) -> None:
         try:
-            output = opener(speakers)
+            output = self._output = opener(speakers)
             self._description, self._foley = output.description, Foley()
         except Unavailable:
             return
         finally:
             self._settled.set()
         try:
-            while job := self._jobs.get():
+            while job := self._next_job():
                 job(output)
+                if job != self._feed and self._jobs.empty():
+                    self._feed(output)
         finally:
             self._foley = None
+            self._streams.close()
             output.close()
+
+    def _next_job(self) -> Job | None:
+        wait_s = FEED_S if self._streams.sounding else IDLE_S if len(self._streams) else None
+        try:
+            return self._jobs.get(timeout=wait_s)
+        except queue.Empty:
+            return self._feed
+
+    def _feed(self, output: Output) -> None:
+        self._streams.feed(output, self._ear)

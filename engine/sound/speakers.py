@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.snapshot import Floats
+from engine.sound.output import Samples
 from engine.spatial.vector import ZERO, Vector, distance, unit
 
 # Layouts that OpenAL Soft knows, with their channels.
@@ -19,12 +20,24 @@ FEWEST, MOST = 2, 8
 APART = 0.02  # about a degree, in radians; two speakers any closer are a mistake
 
 
+class Placed(NamedTuple):
+    """Speakers where they stand in a room, in the order of the device's channels."""
+
+    positions: Sequence[Sequence[float]]
+    listener: Sequence[float] = ZERO
+
+
+Speakers = str | Placed
+
+
 class Array:
     """Vector base amplitude panning: the two or three speakers around a direction share its sound."""
 
-    def __init__(self, directions: Sequence[Sequence[float]]) -> None:
-        self._directions = np.array(_unit_directions(directions))
-        count = len(directions)
+    def __init__(self, speakers: Placed) -> None:
+        offsets = np.array(_offsets(speakers))
+        away_m, count = np.linalg.norm(offsets, axis=1), len(offsets)
+        self._directions = offsets / away_m[:, None]
+        self._trims: Floats = away_m / away_m.max()  # a nearer speaker is turned down to match the furthest
         groups = [list(group) for size in (1, 2, 3) for group in itertools.combinations(range(count), size)]
         self._solvers = np.zeros((len(groups), count, 3))
         for solver, group in zip(self._solvers, groups, strict=True):
@@ -34,14 +47,27 @@ class Array:
         return len(self._directions)
 
     def gains(self, direction: Vector) -> Floats:
-        """Their squares sum to 1. As far as no speakers surround the direction, the nearer ones share it."""
+        """As heard, their squares sum to 1. A direction that no speakers surround goes to the nearest."""
         options = np.maximum(self._solvers @ direction, 0.0)
         missed = np.linalg.norm(options @ self._directions - direction, axis=1)
         best = np.argmin(missed + 1e-6 * options.sum(axis=1))  # the tightest group needs the least gain
         aimed, spread = options[best] ** 2, (1.01 + self._directions @ direction) ** 4
         lost = min(missed[best] ** 2, 1.0)
         power: Floats = (1 - lost) * aimed / max(aimed.sum(), 1e-12) + lost * spread / spread.sum()
-        return np.sqrt(power)
+        return np.sqrt(power) * self._trims
+
+
+class Panner:
+    """Spreads blocks of one channel over several. Its gains glide, since a step would click."""
+
+    def __init__(self) -> None:
+        self._gains: Floats | None = None
+
+    def spread(self, samples: Samples, gains: Floats) -> Samples:
+        before, self._gains = gains if self._gains is None else self._gains, gains
+        if np.array_equal(before, gains):
+            return samples[:, None] * gains.astype(np.float32)
+        return samples[:, None] * np.linspace(before, gains, len(samples), dtype=np.float32)
 
 
 class Layout(NamedTuple):
@@ -49,8 +75,7 @@ class Layout(NamedTuple):
     array: Array | None = None  # speakers placed freely, on the device's channels in order
 
 
-def layout(speakers: str | Sequence[Sequence[float]]) -> Layout:
-    """From one of NAMES, or from each speaker's direction as seen by the listener."""
+def layout(speakers: Speakers) -> Layout:
     if not isinstance(speakers, str):
         array = Array(speakers)
         fitting = (name for name in ("stereo", "quad", "5.1", "7.1") if STANDARD[name] >= len(array))
@@ -58,20 +83,23 @@ def layout(speakers: str | Sequence[Sequence[float]]) -> Layout:
     name = speakers.strip().lower()
     if name not in NAMES:
         raise UserError(f'no speaker layout "{speakers}"; choose from {", ".join(NAMES)}')
-    return layout(CUBE) if name == "cube" else Layout(name)
+    return layout(Placed(CUBE)) if name == "cube" else Layout(name)
 
 
-def _unit_directions(directions: Sequence[Sequence[float]]) -> list[Vector]:
-    if not FEWEST <= len(directions) <= MOST:
-        raise UserError(f"an array has {FEWEST} to {MOST} speakers, but this has {len(directions)}")
-    units: list[Vector] = []
-    for number, given in enumerate(directions, 1):
-        usable = len(given) == 3 and math.isfinite(sum(part * part for part in given))
-        direction = unit((given[0], given[1], given[2]), ZERO) if usable else ZERO
-        if direction == ZERO:
-            raise UserError(f"speaker {number} is at {list(given)}; give a direction, such as [-1, 0, -1]")
-        for other, earlier in enumerate(units, 1):
-            if distance(direction, earlier) < APART:
+def _offsets(speakers: Placed) -> list[Vector]:
+    """From the listener."""
+    positions, listener = speakers
+    if not FEWEST <= len(positions) <= MOST:
+        raise UserError(f"an array has {FEWEST} to {MOST} speakers, but this has {len(positions)}")
+    offsets: list[Vector] = []
+    for number, given in enumerate(positions, 1):
+        if len(given) != 3 or not math.isfinite(sum(part * part for part in (*given, *listener))):
+            raise UserError(f"speaker {number} is at {list(given)}; give a position, such as [-1, 1.6, -1]")
+        offset = (given[0] - listener[0], given[1] - listener[1], given[2] - listener[2])
+        if (direction := unit(offset, ZERO)) == ZERO:
+            raise UserError(f"speaker {number} is at {list(given)}, which is where the listener is; move it")
+        for other, earlier in enumerate(offsets, 1):
+            if distance(direction, unit(earlier, ZERO)) < APART:
                 raise UserError(f"speakers {other} and {number} have the same direction; move or remove one")
-        units.append(direction)
-    return units
+        offsets.append(offset)
+    return offsets

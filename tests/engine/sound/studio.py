@@ -13,6 +13,7 @@ from engine.sound import al
 from engine.sound.openal import OpenAL
 from engine.sound.output import RATE_HZ, Clip, Unavailable
 from engine.sound.sound import Sound
+from engine.sound.tape import PERIOD_S
 from engine.spatial.rotation import NO_ROTATION, normalised
 
 AHEAD = (0.0, 0.0, -2.0)
@@ -46,6 +47,23 @@ def contact(surface="front", speed=10.0, ball="ball", point=AHEAD, time_s=0.0):
     return Contact(time_s, surface, ball, point, (0.0, 0.0, 1.0), speed)
 
 
+def speech(seconds):
+    """A gliding voice through the formants of three vowels, in syllables. It starts at once."""
+    time_s = np.arange(round(seconds * RATE_HZ)) / RATE_HZ
+    cycles = np.cumsum(125 + 25 * np.sin(2 * np.pi * 0.9 * time_s)) / RATE_HZ
+    pulses, wave = signal.lfilter([1], [1, -0.95], np.diff(np.floor(cycles), prepend=-1)), 0 * time_s
+    for place, formants_hz in enumerate(((730, 1090, 2440), (270, 2290, 3010), (570, 840, 2410))):
+        vowel = sum(signal.lfilter(*signal.iirpeak(hz, hz / 90, RATE_HZ), pulses) for hz in formants_hz)
+        wave += vowel * (np.floor(4 * time_s + 0.5) % 3 == place)
+    wave *= 0.15 + np.cos(np.pi * 4 * time_s) ** 2
+    return (0.5 * wave / np.abs(wave).max()).astype(np.float32)
+
+
+def onset_s(samples):
+    size = np.abs(samples).reshape(len(samples), -1).max(axis=1)
+    return (size > 0.1 * size.max()).argmax() / RATE_HZ
+
+
 def need_openal(speakers):
     try:
         version = al.load()[0].alsoft_get_version
@@ -67,8 +85,12 @@ def offline(speakers="stereo"):
         return outputs[0]
 
     def render(seconds):
-        sound.flush()
-        return outputs[0].render(seconds)
+        """In a sound card's periods, between which streams are fed."""
+        periods = []
+        for _ in range(round(seconds / PERIOD_S)):
+            sound.flush()
+            periods.append(outputs[0].render(PERIOD_S))
+        return np.concatenate(periods)
 
     with Sound(speakers, opener) as sound:
         assert sound.available

@@ -6,13 +6,14 @@ import sys
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 from scipy.io import wavfile
 
-from engine.sound.output import Unavailable
+from engine.sound.output import RATE_HZ, Unavailable
 from engine.sound.sound import Sound
 from engine.spatial.pose import ORIGIN
-from tests.engine.sound.studio import NOISE, court, levels_db, need_openal
+from tests.engine.sound.studio import NOISE, court, levels_db, need_openal, peak_hz
 
 SCRIPT = """
 import sys, time, numpy
@@ -26,9 +27,9 @@ with Sound(sys.argv[1]) as sound:
 """
 
 
-def run(speakers, **environment):
+def run(argument, script=SCRIPT, **environment):
     return subprocess.run(
-        [sys.executable, "-c", SCRIPT, speakers],
+        [sys.executable, "-c", script, argument],
         cwd=Path(__file__).parents[3],
         env=os.environ | {"PYGAME_HIDE_SUPPORT_PROMPT": "1"} | environment,
         capture_output=True,
@@ -79,3 +80,42 @@ def test_the_game_goes_on_while_a_device_is_slow_to_open():
         frame_shown.set()
         assert not sound.available
     assert order == ["frame", "opened"]
+
+
+LISTENING = """
+import sys, time, numpy
+from engine.sound.codec import Decoder, unpack
+from engine.sound.microphone import Microphone
+with Microphone() as microphone:
+    packets, decoder = microphone.take(False, 0.0), Decoder()
+    while microphone.available and len(packets) < 15:
+        time.sleep(0.01)
+        packets += microphone.take(True, time.monotonic())
+    print(microphone.description, len(microphone.take(False, 0.0)))
+    numpy.array([decoder.decode(unpack(packet)[1]) for packet in packets]).tofile(sys.argv[1])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="ALSA is Linux's")
+@pytest.mark.parametrize("library", ["OpenAL Soft", "pygame", "no microphone"])
+def test_a_microphone_is_heard_through_either_library_and_may_be_absent(tmp_path, library):
+    if library == "OpenAL Soft":
+        need_openal("auto")
+    np.sin(2 * np.pi * 440 / RATE_HZ * np.arange(20 * RATE_HZ), dtype=np.float32).tofile(
+        tone := tmp_path / "tone"
+    )
+    card = f'pcm.default {{ type file; slave.pcm {{ type null }}; file "/dev/null"; infile "{tone}" }}'
+    (settings := tmp_path / "alsa.conf").write_text(card if library == "OpenAL Soft" else "")
+    devices = {"ALSA_CONFIG_PATH": str(settings), "ALSOFT_DRIVERS": "alsa", "SDL_AUDIODRIVER": "alsa"}
+    if library == "pygame":
+        devices |= {
+            "SDL_AUDIODRIVER": "disk",
+            "SDL_DISKAUDIOFILEIN": str(tone),
+            "SDL_DISKAUDIOFILE": str(tmp_path / "played"),
+        }
+    result = run(str(tmp_path / "heard"), LISTENING, **devices)
+    assert result.stdout.startswith(library)
+    if library == "no microphone":
+        assert (result.stdout, result.stderr) == ("no microphone 0\n", "")
+    else:
+        assert peak_hz(np.fromfile(tmp_path / "heard", np.float32)[:, None]) == pytest.approx(440, abs=25)

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from engine.sound.output import RATE_HZ
-from engine.sound.speakers import CUBE
+from engine.sound.speakers import CUBE, Placed
 from engine.spatial.pose import ORIGIN, Pose
 from engine.spatial.rotation import from_heading
 from tests.engine.sound import studio
@@ -16,12 +16,6 @@ from tests.engine.sound.studio import AHEAD, NOISE, TONE, contact, court, level_
 LEFT, RIGHT = (-2.0, 0.0, 0.0), (2.0, 0.0, 0.0)
 NO_COURT = court(sides=0)
 DIRECT = RATE_HZ // 40  # samples before the echo of NO_COURT's hall
-
-
-@pytest.fixture(params=["openal", "mixer"])
-def either(request, tmp_path, monkeypatch):
-    with offline() if request.param == "openal" else studio.on_disk(tmp_path / "raw", monkeypatch) as pair:
-        yield pair
 
 
 def played(pair, *voice):
@@ -141,7 +135,7 @@ def test_a_cube_has_height():
 @pytest.mark.parametrize("count", range(2, 9))
 def test_each_placed_speaker_has_its_own_channel(count):
     directions = CUBE[::-1][:count]
-    with offline(directions) as pair:
+    with offline(Placed(directions)) as pair:
         assert f"{count} placed speakers" in pair[0].description
         for channel, direction in enumerate(directions):
             levels = levels_db(played(pair, NOISE, direction))
