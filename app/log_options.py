@@ -1,10 +1,12 @@
 """Options for tracker logs that do not say everything themselves."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from engine.errors import UserError
 from tracking.logs.options import LogOptions
 
 COLUMNS_HELP = (
@@ -29,3 +31,9 @@ class LogFlags(LogOptions):
     ] = None
     columns: Annotated[str | None, Option(metavar="NAMES", help=COLUMNS_HELP)] = None
     device: Annotated[str | None, Option("--device", metavar="DEVICE", help=DEVICE_HELP)] = None
+
+
+def check_not_the_log(out: Path, log: Path) -> None:
+    """Not even --force replaces a log with what is made from it."""
+    if out.exists() and log.exists() and out.samefile(log):
+        raise UserError(f"{out} is the log itself, which would be lost; choose another name")

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 from rich.console import Console, Group
 from rich.live import Live
 
+from engine.errors import UserError
 from engine.events import Role, Sample
 from tracking.live.tracker import LiveTracker
 from tracking.live.watch import Watch
@@ -118,6 +119,8 @@ class Session:
             if self._first_s is None and batch:
                 self._first_s = self._last_s = batch[0].time_s
                 self._roles = assign_roles(source.stations(), self._wanted) if self._wanted else {}
+                if self._watch.distortion and len(self._roles or source.stations()) < 2:
+                    raise UserError("--taped compares two sensors, and only one is in use; add another")
             if self._first_s is None:
                 yield batch
                 continue

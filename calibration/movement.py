@@ -42,8 +42,8 @@ def fit_movement(player: Player, timed: Sequence[tuple[float, Instant]]) -> Cali
     """From the hand, back and elbow sensors at times about `STEP_S` apart. `player` is the starting point."""
     if len(timed) * STEP_S < LEAST_S:
         raise UserError(
-            f"too little movement: the three sensors have only {len(timed) * STEP_S:.1f} s in common; "
-            "swing the arm for 10 s or more"
+            f"too little movement: the three sensors have only {len(timed)} instants in common; "
+            "swing the arm for 10 s or more, at 15 samples a second or more"
         )
     instants, breaks = _cleaned(timed)
     linkage = Linkage(player, instants)

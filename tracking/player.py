@@ -121,7 +121,7 @@ class Player(msgspec.Struct, frozen=True):
         """The same player, with every value stated."""
         return msgspec.structs.replace(
             self,
-            height_m=self.height_m or clamp(HEIGHT_M * self.size, *HEIGHT_RANGE_M),
+            height_m=self.height_m or round(HEIGHT_M * self.size, 3),
             upper_arm_m=self.upper_arm_length_m,
             forearm_m=self.forearm_length_m,
             shoulder_m=self.shoulder_centre_m,

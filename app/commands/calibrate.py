@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from app.log_options import LogFlags
+from app.log_options import LogFlags, check_not_the_log
 from app.options import Force, Json, Sensors
 from app.tracker_options import Baud, Hemisphere
 from app.viewing import Viewing
@@ -45,8 +45,6 @@ def calibrate(
     log_options: LogFlags,
 ) -> None:
     """Fit the avatar to a player: by a guide, from a log of movement, or from typed measurements."""
-    from dataclasses import replace
-
     from calibration.typed import with_hand, with_lengths
     from engine.files import check_writable
     from engine.properties import as_tables
@@ -63,14 +61,16 @@ def calibrate(
 
     lengths = {"height": height, "upper_arm": upper_arm, "forearm": forearm}
     typed = {key: text for key, text in lengths.items() if text is not None}
+    if log and tracker:
+        raise UserError("--log fits a recording, and --tracker leads you through the guide; give only one")
     guided = not log and (tracker is not None or not (typed or hand))
     if guided and out is None and name is None:
         name = remembered_player() or "Player"
     if out is None and name is None:
         raise UserError("say where the result goes: --name NAME for a profile, or --out PLAYER.toml")
     if out:
-        if log and out.exists() and log.exists() and out.samefile(log):
-            raise UserError(f"{out} is the log itself, which would be lost; choose another name")
+        if log:
+            check_not_the_log(out, log)
         check_writable(out, force)
     if player is None and name and name.strip().casefold() in map(str.casefold, list_players()):
         player = name
@@ -86,7 +86,6 @@ def calibrate(
             found = fit_log(table, found.player, wanted)
         except UserError as error:
             raise UserError(f"{log}: {error}. Nothing was saved") from None
-        found = replace(found, player=found.player.complete())
     elif guided:
         from app.guiding import calibrate_alone
         from app.source import Choice
@@ -96,9 +95,10 @@ def calibrate(
 
     if name is not None:
         print(f"Saved as {save_player(name, found.player)}, who plays from now on", file=sys.stderr)
+    written = found.player.complete() if log else found.player  # a profile keeps no guess as if typed
     if out:
-        write_player(out, found.player, force)
+        write_player(out, written, force)
     print(*found.lines(), sep="\n")
     if as_json:
         measures = {key: measure._asdict() for key, measure in found.measures.items()}
-        print(json.dumps({"player": as_tables(found.player), "measures": measures}))
+        print(json.dumps({"player": as_tables(written), "measures": measures}))

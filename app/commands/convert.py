@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from app.log_options import LogFlags
+from app.log_options import LogFlags, check_not_the_log
 from app.options import Force, PlayerName
 from engine.errors import UserError
 
@@ -32,10 +32,7 @@ def convert(
         return
     if out.suffix.lower() not in (".csv", ".mcap"):
         raise UserError(f"cannot tell what to write to {out}; end its name in .csv or .mcap")
-    if out.exists() and source.exists() and out.samefile(source):
-        raise UserError(
-            f"{out} is the log itself, and converting would lose the original; choose another name"
-        )
+    check_not_the_log(out, source)
     with written_whole(out, force) as draft:
         if out.suffix.lower() == ".csv":
             with draft.open("w", encoding="utf-8", newline="") as text:

@@ -91,7 +91,11 @@ def emulate(
                 file=sys.stderr,
             )
 
-    scene = Scene(motion, stations or 1, mishaps, noise_mm / 1000)
+    stations = stations or 1
+    for text, mishap in zip(fault or (), mishaps, strict=True):
+        if not 1 <= mishap.station <= stations:
+            raise UserError(f"--fault {text} names no station of the {stations} there are; see --stations")
+    scene = Scene(motion, stations, mishaps, noise_mm / 1000)
     wire = Wire(damage=damage, batch_s=batch_ms / 1000)
     tracker = VirtualFlock(scene, wire, extended_range=True) if extended_range else kind(scene, wire)
     if left_streaming:

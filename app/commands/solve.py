@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from app.log_options import LogFlags
+from app.log_options import LogFlags, check_not_the_log
 from app.options import Force, PlayerName, Sensors
 from engine.errors import UserError
 
@@ -36,8 +36,7 @@ def solve(
         raise UserError(f"--predict-ms is {predict_ms:g}, but must be 0 or more milliseconds")
     if predict_ms > 1000 * MAX_HORIZON_S:
         print(f"backwall: predicting {1000 * MAX_HORIZON_S:g} ms ahead, which is the limit", file=sys.stderr)
-    if out.exists() and log.exists() and out.samefile(log):
-        raise UserError(f"{out} is the log itself, which would be lost; choose another name")
+    check_not_the_log(out, log)
     if str(out) != "-":
         check_writable(out, force)
     wanted = None if sensors is None else parse_roles(sensors)

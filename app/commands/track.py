@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from app.log_options import LogFlags
+from app.log_options import LogFlags, check_not_the_log
 from app.options import Force, Json, PlayerName, Seconds, Sensors
 from app.tracker_options import Baud, Hemisphere
 
@@ -35,12 +35,18 @@ def track(
     from engine.files import check_writable
     from tracking.live.tracker import LiveTracker
 
-    if out and out != Path("-"):
-        check_writable(out, force)
     kind, _, place = tracker.partition(":")
+    path = Path(place).expanduser() if kind.lower() == "log" else None
+    if out and out != Path("-"):
+        if out.suffix.lower() == ".mcap":
+            raise UserError(f"--out {out}: track writes CSV; name a .csv, which `convert` makes into .mcap")
+        if path:
+            check_not_the_log(out, path)
+        check_writable(out, force)
     with ExitStack() as stack:
         live = None
-        if kind.lower() != "log":  # first, so that the device starts up while the rest is imported
+        if path is None:  # first, so that the device starts up while the rest is imported
+            log_options.agree_with(LogFlags(axes=log_options.axes), f"{tracker} is a live tracker, not a log")
             live = stack.enter_context(
                 LiveTracker(tracker, baud=baud, axes=log_options.axes, hemisphere=hemisphere)
             )
@@ -54,9 +60,8 @@ def track(
             from tracking.logs.read import read_log
             from tracking.player import load_player
 
-            if not place:
+            if not (path and place):
                 raise UserError("log: needs a file, as in log:swing.csv")
-            path = Path(place).expanduser()
             log = read_log(path, log_options, load_player(player))
             session = Session(LogFeed(path, log, paced=not (out or as_json)), wanted, taped)
         session.run(seconds, out)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks import mocap
+from calibration.typed import with_hand
 from engine.events import ROLES
 from tracking.arm.joint_table import solve_log
 from tracking.logs.pose_table import write_pose_table
@@ -98,3 +99,22 @@ def test_the_order_of_rows_does_not_matter(samples, player):
 def test_each_take_is_solved_afresh(samples, player, first):
     second = samples[450:750]
     assert solved(samples[first] + second, player, 0.02)[-100:] == solved(second, player, 0.02)
+
+
+def test_a_log_that_does_not_fit_the_player_is_remarked_on(samples, player, caplog):
+    solved(samples, player)
+    assert not caplog.text
+    solved(samples, with_hand(player, "left"))
+    assert "do not fit this left-handed player" in caplog.text
+    caplog.clear()
+    too_large = to_table([sample for sample in samples if sample.sensor != "elbow"])
+    too_large["position"] *= 2.54
+    list(solve_log(too_large, player, None, 0.0))
+    assert "do not fit" in caplog.text
+
+
+def test_a_log_of_positions_alone_is_remarked_on(samples, player, caplog):
+    table = to_table(samples[::3])
+    table["rotation"] = (0, 0, 0, 1)
+    assert len(list(solve_log(table, player, None, 0.0))) == FRAMES
+    assert "no orientations" in caplog.text

@@ -51,6 +51,21 @@ def test_track_copies_a_log_and_overwrites_nothing_unasked(backwall, tmp_path):
     assert (tmp_path / "out.csv").read_text() == kept
 
 
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["log:log.csv", "--out", "log.csv", "--force"], "the log itself"),
+        (["log:log.csv", "--out", "out.mcap"], "writes CSV"),
+        (["log:log.csv", "--taped", "--sensors", "hand"], "only one"),
+        (["flock:none", "--units", "mm"], "leave out --units"),
+    ],
+)
+def test_track_refuses_mistakes(backwall, tmp_path, arguments, words):
+    (tmp_path / "log.csv").write_text(LOG)
+    assert words in backwall("track", *arguments, fails=True).stderr
+    assert (tmp_path / "log.csv").read_text() == LOG
+
+
 def test_the_driver_stops_the_device_and_ends_when_its_parent_is_killed(command):
     device = virtual("fastrak")
     with plugged_in(device) as port, started([*command, "track", f"fastrak:{port}", "--out", "-"]) as track:
@@ -69,6 +84,8 @@ def test_the_driver_stops_the_device_and_ends_when_its_parent_is_killed(command)
         (["wiimote"], "fastrak, flock"),
         (["patriot", "--stations", 3], "at most 2"),
         (["fastrak", "--fault", "fire"], "unplug:2@5+3"),
+        (["fastrak", "--stations", 2, "--fault", "unplug:3@1"], "no station of the 2"),
+        (["fastrak", "--stations", 2, "--fault", "cable:2@1"], "whole device"),
         (["fastrak", "--baud", 100], "9600"),
         (["fastrak", "--log", "none.csv"], "none.csv"),
     ],

@@ -24,12 +24,14 @@ def clip(data, tmp_path):
 
 def test_a_log_gives_a_whole_player_file_with_which_solve_finds_the_elbow(backwall, clip, tmp_path):
     *report, last = backwall(
-        "calibrate", "--log", "moves.csv", "--out", "me.toml", "--json"
+        "calibrate", "--log", "moves.csv", "--out", "me.toml", "--name", "Me", "--json"
     ).stdout.splitlines()
     written = tomllib.loads((tmp_path / "me.toml").read_text())
     assert written == json.loads(last)["player"]
     assert all(written["mounts"][role].keys() == {"position_m", "rotation"} for role in ROLES)
     assert written["upper_arm_m"] == pytest.approx(clip.fields["r_upperarm_len"], abs=0.013)
+    assert load_player("Me").upper_arm_m == written["upper_arm_m"]
+    assert load_player("Me").height_m is None  # the guide would believe it as if typed
     assert report[0].startswith(f"Upper arm: {100 * written['upper_arm_m']:.1f} +/- 0.")
 
     backwall("solve", "moves.csv", "--player", "me.toml", "--out", "joints.csv")

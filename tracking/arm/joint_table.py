@@ -1,5 +1,7 @@
 """Running the arm model over a log, and writing the joints as a table."""
 
+import logging
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TextIO
 
@@ -7,7 +9,7 @@ import numpy as np
 
 from engine.events import Role
 from engine.snapshot import Body, Segment
-from engine.spatial.pose import Pose, apply
+from engine.spatial.pose import Pose, apply, invert
 from tracking.align import GAP_S, SAME_INSTANT_S, Aligner
 from tracking.arm.model import ArmModel
 from tracking.player import Player
@@ -15,6 +17,9 @@ from tracking.prediction import Predictor
 from tracking.roles import assign_roles
 from tracking.table import SENSOR_CODES, SENSORS, Table, to_samples
 
+log = logging.getLogger(__name__)
+
+STRETCH_M = 0.06  # of the forearm, or of the torso away from its sensor: more than any strap explains
 JOINTS = {
     "shoulder": Segment.UPPER_ARM,
     "elbow": Segment.FOREARM,
@@ -32,7 +37,9 @@ def solve_log(
     """A body for each time at which the hand was measured, from the samples up to that time."""
     roles = assign_roles([SENSORS[code] for code in np.unique(table["sensor"])], wanted)
     table = table[np.isin(table["sensor"], [SENSOR_CODES[sensor] for sensor in roles])]
-    return (solved for take in takes(table) for solved in _solve_take(take, roles, player, ahead_s))
+    if not table["rotation"][:, :3].any():
+        log.warning("the log has no orientations, so its joints are rough guesses")
+    return _solve_takes(table, roles, player, ahead_s)
 
 
 def write_joint_table(file: TextIO, solved: Iterable[tuple[float, Body]], player: Player) -> None:
@@ -57,18 +64,40 @@ def takes(table: Table) -> list[Table]:
     return [take[np.argsort(take["time_s"], kind="stable")] for take in np.split(table, starts)]
 
 
+def _solve_takes(
+    table: Table, roles: Mapping[str, Role], player: Player, ahead_s: float
+) -> Iterator[tuple[float, Body]]:
+    count = misfits = 0
+    chest_on_sensor, forearm_m = invert(player.mount("back")).position, player.forearm_length_m
+    for take in takes(table):
+        for time_s, poses, body in _solve_take(take, roles, player, ahead_s):
+            joints = body.poses[:, :3].tolist()
+            stretch_m = abs(math.dist(joints[Segment.FOREARM], joints[Segment.HAND]) - forearm_m)
+            if "back" in poses:
+                stretch_m += math.dist(joints[Segment.CHEST], apply(poses["back"], chest_on_sensor))
+            count, misfits = count + 1, misfits + (stretch_m > STRETCH_M)
+            yield time_s, body
+    if 2 * misfits > count:
+        log.warning(
+            "the sensors do not fit this %s-handed player in %d%% of the rows; "
+            "check --player, the order of --sensors, and the log's units",
+            player.hand,
+            100 * misfits // count,
+        )
+
+
 def _solve_take(
     take: Table, roles: Mapping[str, Role], player: Player, ahead_s: float
-) -> Iterator[tuple[float, Body]]:
+) -> Iterator[tuple[float, Mapping[Role, Pose], Body]]:
     model, aligner = ArmModel(player), Aligner()
     predictors: dict[Role, Predictor] = {}
     due_s = None  # the hand's newest time, while more samples of that instant may follow
 
-    def solved(time_s: float) -> tuple[float, Body]:
+    def solved(time_s: float) -> tuple[float, Mapping[Role, Pose], Body]:
         poses = aligner.at(time_s)
         if ahead_s:
             poses = {role: predictors[role].at(time_s + ahead_s) for role in poses}
-        return time_s, model.solve(time_s, poses)
+        return time_s, poses, model.solve(time_s, poses)
 
     for sample in to_samples(take):
         if due_s is not None and sample.time_s > due_s + SAME_INSTANT_S:

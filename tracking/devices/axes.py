@@ -34,9 +34,7 @@ class _Trail(NamedTuple):
     time_s: float
     position: Vector
     ahead: Vector = ZERO  # only half a step on, as it may stop
-    steady: bool = (
-        False  # its last step went as foreseen. Carrying one wild sample on could mirror it for good
-    )
+    steady: bool = False  # its last step went as foreseen. Carrying a wild one on could mirror it for good
 
 
 class Hemispheres:
@@ -48,6 +46,7 @@ class Hemispheres:
         self._declared = HEMISPHERES[declared.lower()]
         self._sign = 1.0
         self._trails: dict[int, _Trail] = {}
+        self._in_doubt: set[int] = set()  # stations that have come back after a gap
 
     def resolve(self, station: int, time_s: float, pose: Pose) -> Pose:
         last_s, last, ahead, steady = self._trails.get(station) or _Trail(-math.inf, self._declared)
@@ -58,8 +57,17 @@ class Hemispheres:
             steady = distance(position, ahead) < STEADY * distance(position, last)
             self._trails[station] = _Trail(time_s, position, lerp(last, position, 1.5), steady)
         else:
+            if station in self._trails:
+                self._in_doubt.add(station)
             self._trails[station] = _Trail(time_s, position, position)
         return Pose(scale(position, self._sign), pose.rotation)
 
     def flip(self) -> None:
-        self._sign = -self._sign
+        """Mirror the sensors that a gap has left on the far side. If there are none, mirror them all."""
+        strays = [n for n in self._in_doubt if dot(self._trails[n].position, self._declared) < 0.0]
+        for station in strays:
+            position = scale(self._trails[station].position, -1.0)
+            self._trails[station] = _Trail(self._trails[station].time_s, position, position)
+        self._in_doubt.difference_update(strays)
+        if not strays:
+            self._sign = -self._sign

@@ -1,5 +1,7 @@
 """Raw serial captures: what a terminal program saved, typed commands and replies included."""
 
+import logging
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -11,7 +13,9 @@ from tracking.devices.axes import Hemispheres, to_room
 from tracking.devices.capture_formats import polhemus_formats
 from tracking.devices.catalogue import device_name
 from tracking.devices.polhemus import Records
-from tracking.devices.reading import Fault, Reading
+from tracking.devices.reading import CENTIMETRE_M, INCH_M, Fault, Reading
+
+log = logging.getLogger(__name__)
 
 TRIAL_BYTES = 1 << 16  # a capture's binary format is the one that finds most in this much of its middle
 RATES_HZ = {
@@ -23,13 +27,21 @@ RATES_HZ = {
 }
 MEASURED_IN_TURN = ("fastrak", "isotrak")
 BIRD_ADDRESSES = range(1, 15)  # so that a button's byte is never taken for one
+FASTRAK_FLAGS = re.compile(rb"2[1-4]S(3F[0-9A-F]) ")  # a status record, whatever became of its line end
 TYPED_TO_A_BIRD = flock.POINT + flock.STREAM + flock.STOP
 
 
-def read_capture(device: str, content: bytes, rate_hz: float | None = None) -> list[Sample]:
+def read_capture(
+    device: str, content: bytes, rate_hz: float | None = None, in_centimetres: bool = False
+) -> list[Sample]:
     """Room axes, the forward hemisphere at the start, and times from zero. `rate_hz` is for each sensor."""
     device = device_name(device)
-    readings = _bird_readings(content) if device == "flock" else list(_polhemus_readings(device, content))
+    if device != "flock":
+        readings = list(_polhemus_readings(device, content, CENTIMETRE_M if in_centimetres else INCH_M))
+    elif in_centimetres:
+        raise UserError("a Flock cannot be set to centimetres; leave out --units")
+    else:
+        readings = _bird_readings(content)
     stations = sorted({reading.station for reading in readings})
     in_turn = device in MEASURED_IN_TURN
     steps_hz = rate_hz * (len(stations) if in_turn else 1) if rate_hz else RATES_HZ[device]
@@ -51,6 +63,11 @@ def read_capture(device: str, content: bytes, rate_hz: float | None = None) -> l
             f"it holds no {device} records in a format whose units are known; check --device, "
             "or capture again with the tracker's power-on settings"
         )
+    if flagged := len(readings) - len(samples):
+        log.warning("left out %d records that the tracker flagged as out of range or without signal", flagged)
+    statuses = FASTRAK_FLAGS.findall(content) if device == "fastrak" and not in_centimetres else ()
+    if any(int(flags, 16) & fastrak.CENTIMETRE_FLAG for flags in statuses):
+        log.warning("read as inches, but a status record says centimetres; if that is right, add --units cm")
     return samples
 
 
@@ -59,9 +76,9 @@ def _middle(content: bytes) -> bytes:
     return content[start : start + TRIAL_BYTES]
 
 
-def _polhemus_readings(device: str, content: bytes) -> Iterator[Reading]:
+def _polhemus_readings(device: str, content: bytes, unit_m: float) -> Iterator[Reading]:
     """Whoever typed may have changed the format on the way. Text says what it is, so all of it is read."""
-    texts, binaries = polhemus_formats(device)
+    texts, binaries = polhemus_formats(device, unit_m)
     trial = _middle(content)
     binary = max(binaries, key=lambda records: sum(1 for _ in records.find_all(trial)))
     end = 0

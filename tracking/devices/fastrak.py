@@ -25,13 +25,13 @@ HEADER = rb"0([1-4])([ *@A-Za-z])"
 STYLUS_DOWN = b"@"  # in an Isotrak's header
 
 
-def binary_decoder() -> Records:
+def binary_decoder(unit_m: float = INCH_M) -> Records:
     """Items 2,11,16,1: position, quaternion, stylus, CR LF."""
 
     def read(match: re.Match[bytes], lost: int) -> Reading | None:
         station, error, floats, button = match.groups()
         fault = FAULTS.get(error[0], 0)
-        return to_reading(station[0] & 7, FLOATS.unpack(floats), INCH_M, button == b" 1", fault, lost)
+        return to_reading(station[0] & 7, FLOATS.unpack(floats), unit_m, button == b" 1", fault, lost)
 
     return Records(HEADER + rb"(.{28})( [01])\r\n", 35, read)
 

@@ -31,23 +31,23 @@ def fault_of(error: bytes) -> Fault:
     return FAULTS.get(error[0], Fault.NO_SIGNAL)
 
 
-def binary_decoder() -> Records:
+def binary_decoder(unit_m: float = INCH_M) -> Records:
     """Items 2,7,10,1: position, quaternion, stylus, CR LF."""
 
     def read(match: re.Match[bytes], lost: int) -> Reading | None:
         station, error, floats, button = match.groups()
-        return to_reading(station[0], FLOATS.unpack(floats), INCH_M, button == b"\x01", fault_of(error), lost)
+        return to_reading(station[0], FLOATS.unpack(floats), unit_m, button == b"\x01", fault_of(error), lost)
 
     return Records(HEADER + rb"\x22\x00(.{28})(.)...\r\n", 42, read)
 
 
-def text_decoder(quaternion: bool) -> Records:
+def text_decoder(quaternion: bool, unit_m: float = INCH_M) -> Records:
     """Items 2,4,1 as at power-on, or 2,7,1. Some units put the command's letter after the station."""
 
     def read(match: re.Match[bytes], lost: int) -> Reading | None:
         station, error, *numbers = match.groups()
         values = numbers_in(numbers)
-        return to_reading(int(station), values, INCH_M, 0, fault_of(error), lost)
+        return to_reading(int(station), values, unit_m, 0, fault_of(error), lost)
 
     fields = [number(8, 3)] * 3 + ([number(8, 5)] * 4 if quaternion else [number(8, 3)] * 3)
     pattern = rb"(0[1-9]|1[0-6])[CP]?(.) " + b" ".join(fields) + rb" ?\r\n"

@@ -8,10 +8,10 @@ from typing import ClassVar
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import NO_ROTATION, Quaternion, conjugate, multiply
 from engine.spatial.vector import Vector, dot, scale
+from tracking.emulators.faults import BOOT_S
 from tracking.emulators.scene import Scene
 from tracking.emulators.wire import Wire
 
-BOOT_S = 2.0
 BACKLOG_S = 0.002  # a measurement that would wait longer for the line is discarded
 LONGEST_STALL_S = 1.0  # after a longer one, the measurements that were missed are not made up
 

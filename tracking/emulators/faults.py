@@ -7,6 +7,8 @@ from typing import NamedTuple
 from engine.errors import UserError
 
 KINDS = ("unplug", "far", "press", "reboot", "cable")
+OF_WHOLE_DEVICE = ("reboot", "cable")
+BOOT_S = 2.0
 _SPELLING = re.compile(r"([a-z]+)(?::([0-9]{1,2}))?@([0-9]+\.?[0-9]*)(?:\+([0-9]+\.?[0-9]*))?")
 
 
@@ -24,5 +26,8 @@ def parse_mishap(text: str) -> Mishap:
             f'--fault "{text}" is not KIND[:STATION]@START[+SECONDS], as in unplug:2@5+3; '
             f"KIND is one of {', '.join(KINDS)}"
         )
-    start_s = float(parts[3])
-    return Mishap(parts[1], int(parts[2] or 1), start_s, start_s + float(parts[4] or math.inf))
+    kind, station, start_s = parts[1], int(parts[2] or 1), float(parts[3])
+    if kind in OF_WHOLE_DEVICE and station != 1:
+        raise UserError(f'--fault "{text}": {kind} befalls the whole device; leave out :{station}')
+    length_s = float(parts[4] or (BOOT_S if kind == "reboot" else math.inf))
+    return Mishap(kind, station, start_s, start_s + length_s)

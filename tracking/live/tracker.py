@@ -103,7 +103,7 @@ class LiveTracker:
         return tuple(map(str, sorted(self._stations)))
 
     def flip(self) -> None:
-        """Mirror every sensor through the transmitter. A VRPN server's poses are taken as they come."""
+        """Mirror sensors through the transmitter. A VRPN server's poses are taken as they come."""
         self._hemispheres.flip()
 
     def close(self) -> None:

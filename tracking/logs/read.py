@@ -59,9 +59,10 @@ def _read(path: Path, options: LogOptions, player: Player) -> Iterator[Table]:
 
 
 def _read_capture(path: Path, device: str, options: LogOptions) -> Table:
-    known = LogOptions("in", "tracker", rate=options.rate, device=device)
+    in_centimetres = options.units == "cm"  # which a Polhemus may have saved as its power-on unit
+    known = LogOptions("cm" if in_centimetres else "in", "tracker", rate=options.rate, device=device)
     options.agree_with(known, "a raw capture is read with its device's power-on units and axes")
     try:
-        return to_table(read_capture(device, path.read_bytes(), options.rate))
+        return to_table(read_capture(device, path.read_bytes(), options.rate, in_centimetres))
     except UserError as error:
         raise UserError(f"{path}: {error}") from None

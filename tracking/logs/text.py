@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 MAX_POSITION_M = 1e4  # as far as a world file's objects may be
 MAX_MATRIX_ERROR = 0.05  # two decimals give 0.02; columns in the wrong order give far more
+ODD_LENGTH = 0.1  # by how much a quaternion's length may miss 1 before it is remarked on
+RADIAN_LIKE_DEG = (0.5, 2 * math.pi + 0.01)  # where the largest angle would lie, if radians were meant
 DAY_S = 86_400
 ROOM_FROM_TRACKER = np.array([to_room(Pose(tuple(axis), NO_ROTATION)).position for axis in np.eye(3)]).T
 
@@ -42,6 +44,12 @@ def read_text(path: Path, file: TextIO, options: LogOptions) -> Iterator[Table]:
         yield reader.read(rows)
     if reader.dropouts:
         log.warning("%s: left out %d samples that have no position", path, reader.dropouts)
+    if reader.odd_quaternions:
+        remark = "%s: scaled %d quaternions whose length is far from 1; check that those columns hold one"
+        log.warning(remark, path, reader.odd_quaternions)
+    if RADIAN_LIKE_DEG[0] < reader.largest_angle_deg < RADIAN_LIKE_DEG[1]:
+        remark = "%s: angles are read as degrees, and none passes %.2f; for radians, name them like roll_rad"
+        log.warning(remark, path, reader.largest_angle_deg)
 
 
 def _gathered(path: Path, blocks: Iterator[Rows], count: int) -> Iterator[Rows]:
@@ -67,7 +75,8 @@ class _SampleReader:
         self._counts: collections.Counter[int] = collections.Counter()  # rows so far, by sensor
         self._first_frame: float | None = None
         self._clocks_s: dict[str | None, float] = {}  # the latest time, by the sensor of a clock column
-        self.dropouts = 0
+        self.dropouts = self.odd_quaternions = 0
+        self.largest_angle_deg = 0.0
 
     def read(self, rows: Rows) -> Table:
         layout = self._dialect.layout
@@ -89,6 +98,12 @@ class _SampleReader:
             check(np.isfinite(_column(rows, fields, field)), f"{column.name} is empty or not a finite number")
         position, rotation = in_si_units(rows.values, fields, POSITION), _rotations(rows, fields, check)
         check(np.abs(position).max(axis=0) <= MAX_POSITION_M, "the position is over 10 km away (see --units)")
+        if QUATERNION[0] in fields:
+            lengths = np.linalg.norm(_columns(rows, fields, QUATERNION), axis=0)
+            self.odd_quaternions += int((present & (np.abs(lengths - 1) > ODD_LENGTH)).sum())
+        elif EULER[0] in fields and fields[EULER[0]].unit == "deg":
+            angles_deg = np.abs(_columns(rows, fields, EULER)[:, present])
+            self.largest_angle_deg = float(angles_deg.max(initial=self.largest_angle_deg))
         if self._dialect.tracker_axes:
             position, rotation[:3] = ROOM_FROM_TRACKER @ position, ROOM_FROM_TRACKER @ rotation[:3]
         table["position"], table["rotation"] = position.T, rotation.T

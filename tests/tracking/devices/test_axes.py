@@ -45,3 +45,19 @@ def test_one_wild_sample_does_not_mirror_those_after_it(wild, step_m):
             resolved(hemispheres, step / 120, wild)
         else:
             assert resolved(hemispheres, step / 120, position) == position
+
+
+def test_the_key_mends_the_one_sensor_that_a_gap_has_mirrored():
+    hemispheres = Hemispheres()
+
+    def seen(time_s, hand):
+        poses = [Pose(position, (0.0, 0.0, 0.0, 1.0)) for position in (hand, back)]
+        return [hemispheres.resolve(n, time_s, pose).position for n, pose in enumerate(poses, 1)]
+
+    back, forehand, backhand = (0.1, 0.0, -0.3), (0.7, 0.0, -0.3), (-0.6, 0.0, -0.4)
+    assert seen(0.0, forehand) == [forehand, back]
+    assert seen(2.0, backhand) == [(0.6, 0.0, 0.4), back]
+    hemispheres.flip()
+    assert seen(2.01, backhand) == [backhand, back]
+    hemispheres.flip()
+    assert seen(2.02, backhand) == [(0.6, 0.0, 0.4), (-0.1, 0.0, 0.3)]

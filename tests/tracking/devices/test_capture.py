@@ -9,6 +9,7 @@ from tests.tracking.devices.worked import POSES, WORKED
 from tracking.devices.axes import to_room, to_tracker
 from tracking.devices.capture import read_capture
 from tracking.devices.reading import INCH_M, angles_deg
+from tracking.logs.read import LogOptions, read_log
 
 
 @pytest.mark.parametrize(
@@ -101,3 +102,29 @@ def test_records_are_read_before_and_after_a_change_of_format():
     parts = [b"".join(WORKED[f"fastrak {form}"]) for form in ("angles", "quaternion", "floats", "angles")]
     samples = read_capture("fastrak", b"O1,2,11,1\r".join(parts), rate_hz=10)
     assert [(s.time_s, s.sensor) for s in samples] == [(n / 20, "12"[n % 2]) for n in range(8)]
+
+
+@pytest.mark.parametrize(
+    ("name", "commands"),
+    [
+        ("fastrak", b"uC"),
+        ("fastrak", b"ufC"),
+        ("isotrak", b"uC"),
+        ("patriot", b"U1\rC\r"),
+        ("liberty", b"U1\rF1\rC\r"),
+    ],
+)
+def test_a_polhemus_that_was_set_to_centimetres(name, commands, tmp_path):
+    (tmp_path / "capture").write_bytes(say(virtual(name), commands, 1 / RADPS))
+    table = read_log(tmp_path / "capture", LogOptions("cm", device=name))
+    truths = [to_room(circling(1, time_s)).position for time_s in table["time_s"]]
+    assert table["position"] == pytest.approx(np.array(truths), abs=2e-4)
+
+
+def test_flagged_records_and_a_status_in_centimetres_are_remarked_on(caplog):
+    first, second = WORKED["fastrak angles"]
+    read_capture("fastrak", b"21S3F0  0      102.06\n" + first + second)
+    assert not caplog.text
+    assert len(read_capture("fastrak", b"21S3F2  0      102.06\n" + first + b"02k" + second[3:])) == 1
+    assert "left out 1 records" in caplog.text
+    assert "--units cm" in caplog.text

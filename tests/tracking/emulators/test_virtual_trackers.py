@@ -113,3 +113,7 @@ def test_no_commands_break_a_device(name, words):
     device = virtual(name, 2)
     say(device, b"".join(words), 0.02)
     assert math.isfinite(device.wire.free_s)
+
+
+def test_a_reboot_ends_by_itself():
+    assert b"Ready!" in say(virtual("patriot", 1, ["reboot@0.5"]), b"C\r", 3.0)

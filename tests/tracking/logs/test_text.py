@@ -302,3 +302,20 @@ def test_any_edit_gives_sound_poses_or_a_message(read, at, removed, inserted):
         assert np.isfinite(table["position"]).all() and np.allclose(
             np.linalg.norm(table["rotation"], axis=1), 1
         )
+
+
+@pytest.mark.parametrize(
+    ("names", "cells", "remark"),
+    [
+        ("qx,qy,qz,qw", "10,20,30,0.5", "length is far from 1"),
+        ("qx,qy,qz,qw", "0,0.71,0,0.71", ""),
+        ("yaw,pitch,roll", "-3.1,0.2,1.1", "like roll_rad"),
+        ("yaw,pitch,roll_rad", "-3.1,0.2,1.1", ""),
+        ("yaw,pitch,roll", "-31,0.2,1.1", ""),
+        ("yaw,pitch,roll", "0,0,0", ""),
+    ],
+)
+def test_an_unlikely_orientation_is_read_as_written_and_remarked_on(read, caplog, names, cells, remark):
+    assert len(read(f"time,x,y,z,{names}\n0,1,2,3,{cells}\n", **ROOM)) == 1
+    assert remark in caplog.text
+    assert bool(remark) == bool(caplog.text)
