@@ -9,13 +9,15 @@ from typing import Literal, NamedTuple
 from engine.errors import UserError
 from tracking.live.ports import serial_ports
 
+State = Literal["ok", "absent", "problem"]  # the game runs without what is absent
+
 SLOW_TIMER_MS = 2
 USB_SERIAL = Path("/sys/bus/usb-serial/devices")
 
 
 class Finding(NamedTuple):
     subject: str
-    state: Literal["ok", "absent", "problem"]  # the game runs without what is absent
+    state: State
     detail: str
     advice: str = ""
 
@@ -75,7 +77,8 @@ def check_openxr() -> Finding:
         return Finding("OpenXR", "ok", describe_headset(), "`backwall play --display hmd` plays in it")
     except UserError as error:
         cause, _, advice = str(error).partition("; ")
-        return Finding("OpenXR", "absent" if isinstance(error, NoHeadset) else "problem", cause, advice)
+        state: State = "absent" if isinstance(error, NoHeadset) else "problem"
+        return Finding("OpenXR", state, cause, f"to play in a headset: {advice}")
 
 
 def check_sound() -> Finding:

@@ -1,6 +1,8 @@
 """What the picture costs: starting, a frame at each quality, and the frame rate of a real window.
 
-Each measurement is a process of its own. Run it on a desktop, or under `xvfb-run -a`.
+python -m benchmarks.picture
+
+Each measurement is a process of its own. It needs Xvfb.
 """
 
 import json
@@ -9,12 +11,14 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 SIZE = (960, 540)
 ROUNDS = 3
 FRAMES = 120
-PACED_FRAMES = 600
+PLAY_S = 5
 WARM_UP_FRAMES = 30
 
 
@@ -52,7 +56,7 @@ def start():
     began_s = time.process_time()
     from engine.display.window import Window
 
-    with Window(SIZE) as window:
+    with Window(SIZE, visible=False, quality=1) as window:
         rally()(window, 0)
         window.picture()
         took_s = time.process_time() - began_s
@@ -77,20 +81,23 @@ def cost(level, balls):
         return {name: 1000 * (clock() - began[name]) / FRAMES for name, clock in clocks.items()}
 
 
-def paced(display):
-    import pygame
+def played(*arguments):
+    """The real command in its default window, on a virtual screen. Its recording has each frame's time."""
+    from benchmarks.desktop import virtual_desktop
+    from tracking.recording.reader import Recording
 
-    from engine.display.window import Window
-
-    draw = rally()
-    shown_s = []
-    with Window(SIZE, display=display) as window:
-        for frame in range(-WARM_UP_FRAMES, PACED_FRAMES + 1):
-            pygame.event.pump()
-            draw(window, frame)
-            window.show()
-            shown_s.append(time.perf_counter())
-    return {"frames a second": PACED_FRAMES / (shown_s[-1] - shown_s[WARM_UP_FRAMES])}
+    with virtual_desktop(SIZE) as desktop, tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "game.mcap"
+        with desktop.backwall(
+            "play", *arguments, "--autoplay=5", "--seconds", PLAY_S, "--record", path
+        ) as game:
+            game.wait()
+        with Recording(path) as recording:
+            times_s = recording.frames()["duration_s"][WARM_UP_FRAMES:].tolist()
+    return {
+        "frames a second": 1 / statistics.mean(times_s),
+        "ms at the 99th percentile": 1000 * statistics.quantiles(times_s, n=100)[-1],
+    }
 
 
 CASES = {
@@ -100,15 +107,16 @@ CASES = {
     "frame, multisampled": (lambda: cost(0, 1), {}),
     "frame, plain, 10,000 balls": (lambda: cost(1, 10_000), {}),
     "frame, with a driver that draws nothing": (lambda: cost(0, 1), {"GALLIUM_NOOP": "1"}),
-    "window": (lambda: paced("desktop"), {}),
-    "window, side by side": (lambda: paced("side-by-side"), {}),
+    "play squash": (lambda: played("squash"), {}),
+    "play racquetball": (lambda: played("racquetball"), {}),
+    "play squash, side by side": (lambda: played("squash", "--display=side-by-side"), {}),
 }
 
 
-def measured(module, case, variables):
-    """What a benchmark prints for one case, in a process of its own."""
+def measured(case, variables):
+    """What this prints for one case, in a process of its own."""
     environment = os.environ | variables | {"OPENBLAS_NUM_THREADS": "1"}
-    command = [sys.executable, "-m", module, case]
+    command = [sys.executable, "-m", "benchmarks.picture", case]
     output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
     return json.loads(output.stdout.splitlines()[-1])
 
@@ -117,7 +125,7 @@ def main():
     results = {name: [] for name in CASES}
     for _ in range(ROUNDS):
         for name, (_, variables) in CASES.items():
-            results[name].append(measured("benchmarks.picture", name, variables))
+            results[name].append(measured(name, variables))
     for name, runs in results.items():
         medians = (f"{statistics.median(run[key] for run in runs):.2f} {key}" for key in runs[0])
         print(f"{name:45}{', '.join(medians)}")

@@ -43,6 +43,4 @@ def _load() -> None:
         importlib.import_module("xr")
     except (ImportError, OSError, AttributeError, NotImplementedError) as error:
         cause = f" ({error})" if str(error) else ""
-        raise NoHeadset(
-            f"OpenXR cannot be loaded here{cause}; a headset needs Linux or Windows, with OpenGL"
-        ) from error
+        raise NoHeadset(f"OpenXR cannot be loaded here{cause}; use Linux or Windows, with OpenGL") from error
