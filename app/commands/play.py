@@ -13,7 +13,8 @@ def play(
     game: Annotated[
         str | None,
         Argument(
-            metavar="GAME", help="paddle, squash, enclosed, racquetball, squash-match, or a world file."
+            metavar="GAME",
+            help="paddle, squash, enclosed, racquetball, squash-match, a drill, or a world file.",
         ),
     ] = None,
     tracker: Annotated[
