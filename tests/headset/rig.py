@@ -10,6 +10,7 @@ import socket
 import struct
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -37,8 +38,6 @@ def why_not():
     """What keeps the rig from running here, if anything."""
     if sys.platform != "linux" or not (NATIVE or (CHROOT / "built").exists()):
         return "the Monado rig is not built; on Debian, run tests/headset/build-rig as root"
-    if not NATIVE and sys.base_prefix == "/usr":
-        return "the Monado rig's chroot cannot use the system's Python; make the environment from another"
     if subprocess.run(["unshare", "--net", "--mount", "true"], capture_output=True).returncode:
         return "the Monado rig needs root, to make its network and mount namespaces"
     return None
@@ -169,12 +168,22 @@ class Rig(Desktop):
         return link
 
 
+def _python():
+    """What the chroot needs of this Python. The system's own shares its prefix with all of Debian 12."""
+    if sys.base_prefix != "/usr":
+        return [sys.base_prefix, sys.prefix]
+    return [sysconfig.get_path("stdlib"), *Path("/usr/bin").glob("python3*"), sys.prefix]
+
+
 @contextmanager
 def monado():
     cache = platformdirs.user_cache_path("backwall", ensure_exists=True)
-    shared = ["/proc", "/dev", "/sys", tempfile.gettempdir(), sys.base_prefix, ROOT, sys.prefix, cache]
+    shared = ["/proc", "/dev", "/sys", tempfile.gettempdir(), ROOT, cache, *_python()]
     script = """ip link set lo up
-        for folder; do mkdir -p "$0$folder"; mount --rbind "$folder" "$0$folder"; done
+        for path; do
+            if [ -d "$path" ]; then mkdir -p "$0$path"; else touch "$0$path"; fi
+            mount --rbind "$path" "$0$path"
+        done
         echo ready; read -r _"""
     command = ["unshare", "--net", "--mount", "sh", "-ec", script, CHROOT, *([] if NATIVE else shared)]
     with ExitStack() as running:

@@ -174,6 +174,24 @@ def test_lost_tracking_holds_the_ball_lost_focus_pauses_and_a_dead_runtime_keeps
     backwall("replay", game.recording, "--verify", "--headless")
 
 
+def test_a_play_area_is_marked_from_the_menu_and_reaches_the_game(rig, tmp_path):
+    wearer, corners = rig.wearer, ((-0.75, -0.75), (0.75, -0.75), (0.75, 0.75), (-0.75, 0.75))
+    answer_beforehand()
+    wearer.right.pose = Pose((0.25, 1.1, -0.3), AT_THE_CEILING)
+    with sitting(rig, tmp_path, "squash") as game:
+        game.press(wearer.right, "b")
+        choose(game, UP, UP, UP)  # Headset
+        choose(game, DOWN, DOWN)  # Play area
+        choose(game)  # Mark its corners
+        for x, z in corners:
+            wearer.right.pose = Pose((x, 1.1, z), AT_THE_CEILING)
+            game.settle()
+            choose(game)
+        assert recall().headset.corners == corners
+        game.press(wearer.right, "b")
+        game.until(lambda: game.latest() and game.edits(SetPlayArea)[-1].corners == corners, "the new area")
+
+
 @contextmanager
 def moving_together(wearer, stage_from_tracker):
     """A Fastrak's port. Its sensor and the left controller are on one hand, which draws circles."""
