@@ -104,11 +104,9 @@ def conversation(folder, busy_s):
     gaps = (np.diff(np.flatnonzero(heard[loud[0] : loud[-1], 1])) > 96).sum()
     first_ms = (start_s + onset_s(heard) - spoken_s) * 1e3
     last_ms = (start_s + loud[-1] / 48000 - spoken_s - 5.0) * 1e3
-    print(
-        f"  busy for {busy_s * 1e3:.0f} ms a frame: {first_ms:.0f} ms late at the start, {last_ms:.0f} at the end,",
-        end="",
-    )
-    print(f" {gaps} gaps, {np.diff(levels_db(heard))[0]:.0f} dB on the talker's side")
+    side_db = np.diff(levels_db(heard))[0]
+    print(f"  busy for {busy_s * 1e3:.0f} ms a frame: {gaps} gaps, {side_db:.0f} dB on the talker's side")
+    print(f"    {first_ms:.0f} ms late at the start, {last_ms:.0f} at the end")
 
 
 def networks():

@@ -8,13 +8,12 @@ from engine.sound.codec import Decoder
 from engine.sound.output import FRAME, Samples
 
 # All of these count frames of 20 ms.
-REMEMBERED, LATEST = 150, 15  # packets that set the delay, and that set its limit
-IN_TIME = 0.96  # the share of remembered packets that the delay waits for
-MARGIN = 1  # a lost frame is rebuilt from the next, which must therefore be here
+REMEMBERED, LATEST = 100, 15  # packets that set the delay, and that set its limit
 LONGEST_WAIT = 10  # beyond the quickest of the latest packets; a conversation suffers from more
 FAR = 50  # a packet this far from its place means that the talker has started anew
 MOST_CONCEALED = 5  # then silence is less annoying
 CUT_EVERY = 4  # catching up cuts one frame in this many
+QUIET = 0.02  # the peak of a frame that can be cut unnoticed
 SILENCE = np.zeros(FRAME, np.float32)
 RISING = np.linspace(0.0, 1.0, FRAME, dtype=np.float32)
 
@@ -25,6 +24,7 @@ class JitterBuffer:
         self._payloads: dict[int, bytes] = {}
         self._transits: deque[int] = deque(maxlen=REMEMBERED)  # the clock on arrival, less the frame's number
         self._clock = self._delay = self._next = 0
+        self._last = 0  # the number of the newest frame that was played, or given up for good
         self._missed = MOST_CONCEALED  # frames since the last real one
         self.concealed = 0  # frames made up, in all
 
@@ -32,32 +32,34 @@ class JitterBuffer:
         if not self._transits or abs(number - self._next) > FAR:
             self._payloads.clear()
             self._transits.clear()
-            self._next = number - MARGIN  # the first to arrive may have overtaken one
+            self._next, self._last = number, number - LONGEST_WAIT
         if number in self._payloads:
             return
-        if number >= self._next:
+        if number > self._last:
             self._payloads[number] = payload
         self._transits.append(self._clock - number)
-        transits = list(self._transits)
-        usual = sorted(transits)[int(IN_TIME * len(transits))]
-        self._delay = min(usual + MARGIN, min(transits[-LATEST:]) + LONGEST_WAIT)
+        self._delay = min(max(self._transits), min(list(self._transits)[-LATEST:]) + LONGEST_WAIT)
 
     def read(self) -> Samples:
         """The next frame: always one, whatever has arrived."""
-        behind = self._clock - self._delay - self._next
+        due = self._clock - self._delay
         self._clock += 1
-        if behind < 0 or not self._transits:
+        if due < self._next:  # the delay has grown. Frames that came late can then be played after all
+            self._next = max(due, self._last + 1)
+        if due < self._next or not self._transits:
             return self._conceal(None)
-        while behind > LONGEST_WAIT or (behind > 0 and self._missed and self._next not in self._payloads):
-            self._payloads.pop(self._next, None)
-            self._next, behind = self._next + 1, behind - 1
+        while due - self._next > (0 if self._missed and self._next not in self._payloads else LONGEST_WAIT):
+            self._next += 1
         frame = self._take()
-        if behind > 1 and self._clock % CUT_EVERY == 0:  # at 1, a delay between two counts would flap
+        if due >= self._next and self._clock % CUT_EVERY == 0 and (due > self._next or frame.max() < QUIET):
             return frame + (self._take() - frame) * RISING
         return frame
 
     def _take(self) -> Samples:
-        payload, self._next = self._payloads.pop(self._next, None), self._next + 1
+        number, self._next = self._next, self._next + 1
+        payload = self._payloads.get(number)
+        self._last = max(self._last, number - FAR if payload is None else number)
+        self._payloads = {later: kept for later, kept in self._payloads.items() if later > self._last}
         if payload is None:
             return self._conceal(self._payloads.get(self._next))
         self._missed = 0

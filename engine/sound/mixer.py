@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections import deque
 
 import numpy as np
 import pygame
@@ -113,21 +114,27 @@ class MixerLine:
     def __init__(self, mixer: Mixer, block: int) -> None:
         self.block = block
         self._mixer, self._channel, self._panner = mixer, mixer.idle.pop(), Panner()
-        self._last: pygame.mixer.Sound | None = None  # written when the channel's queue was full
+        self._waiting: deque[pygame.mixer.Sound] = deque()  # for the channel's queue
 
     def room(self) -> int:
-        return 2 if not self._channel.get_busy() else int(self._channel.get_queue() is None)
+        return max(2 - self._pass_on(), 0)
 
     def write(self, samples: Samples, placing: Placing, ear: Pose) -> None:
         stereo = _whole(self._panner.spread(samples, self._mixer.sides(placing, ear) * FULL_SCALE))
-        self._last = pygame.mixer.Sound(buffer=stereo.data)
-        self.busy()
+        self._waiting.append(pygame.mixer.Sound(buffer=stereo.data))
+        self._pass_on()
 
     def busy(self) -> bool:
-        if self._last is not None and (room := self.room()):
-            (self._channel.play if room == 2 else self._channel.queue)(self._last)
-            self._last = None
-        return self._last is not None or self._channel.get_busy()
+        return self._pass_on() > 0
+
+    def _pass_on(self) -> int:
+        """Returns the blocks yet to end. `get_busy` will not do: it is false for a moment between two."""
+        channel = self._channel
+        if channel.get_sound() is None and (stranded := channel.get_queue()):  # queued as the last one ended
+            channel.play(stranded)
+        if self._waiting and channel.get_queue() is None:
+            channel.queue(self._waiting.popleft())
+        return len(self._waiting) + (channel.get_sound() is not None) + (channel.get_queue() is not None)
 
     def close(self) -> None:
         self._mixer.idle.append(self._channel)

@@ -17,6 +17,10 @@ class Call(NamedTuple):
     concealed: int
 
 
+class Numbered(bytes):
+    number: int
+
+
 @functools.cache
 def packets():
     encoder = Encoder()
@@ -30,12 +34,19 @@ def call(transits_s, speed=1.0):
         ::-1
     ]
     buffer, frames, played = JitterBuffer(), [], {}
+    decode = buffer._decoder.decode
+
+    def spy(payload, earlier=False):
+        if payload and not earlier:
+            played[payload.number] = now_s - sent_s[payload.number]
+        return decode(payload, earlier)
+
+    buffer._decoder.decode = spy
     for now_s in np.arange(0.007, arrivals[0][0] + 0.3, FRAME_S):
         while arrivals and arrivals[-1][0] <= now_s:
             number = arrivals.pop()[1]
-            buffer.add(number, unpack(packets()[number % len(packets())])[1])
-        waiting = set(buffer._payloads)
+            payload = Numbered(unpack(packets()[number % len(packets())])[1])
+            payload.number = number
+            buffer.add(number, payload)
         frames.append(buffer.read())
-        gone = waiting - set(buffer._payloads)
-        played |= {number: now_s - sent_s[number] for number in gone if number >= buffer._next - 2}
     return Call(np.concatenate(frames), played, buffer.concealed)
