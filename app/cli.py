@@ -23,6 +23,17 @@ def run() -> None:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # it would go to standard output
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its threads spin
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that files are closed on the way out
+    try:
+        command_line()(sys.argv[1:] or ["play"], prog_name="backwall")
+    except UserError as error:
+        sys.exit(f"backwall: {error}")
+    except OSError as error:
+        sys.exit(f"backwall: {error.filename or 'the system says'}: {error.strerror or error}")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def command_line() -> typer.Typer:
     cli = typer.Typer(
         help="Racquetball, played with your own tracked arm. With no command, opens the menu.",
         add_completion=False,
@@ -31,15 +42,12 @@ def run() -> None:
     )
     cli.callback()(lambda: None)
     for module in pkgutil.iter_modules(commands.__path__):
-        cli.command()(_spread(getattr(importlib.import_module(f"app.commands.{module.name}"), module.name)))
-    try:
-        cli(sys.argv[1:] or ["play"], prog_name="backwall")
-    except UserError as error:
-        sys.exit(f"backwall: {error}")
-    except OSError as error:
-        sys.exit(f"backwall: {error.filename or 'the system says'}: {error.strerror or error}")
-    except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        command = getattr(importlib.import_module(f"app.commands.{module.name}"), module.name)
+        if isinstance(command, typer.Typer):  # it has commands of its own
+            cli.add_typer(command, name=module.name)
+        else:
+            cli.command()(_spread(command))
+    return cli
 
 
 def _spread(command: Callable[..., None]) -> Callable[..., None]:

@@ -29,6 +29,9 @@ def check_site(site: Site) -> None:
         if len(items) > MOST_OF_A_KIND:
             raise UserError(f"{site.path}: {kind} is given {len(items)} times; the limit is {MOST_OF_A_KIND}")
         _check_once([item.name for item in items], f"{site.path}: {kind}")
+    _check_once(
+        [item.name for item in (*kinds["projector"], *kinds["switch"])], f"{site.path}: projector and switch"
+    )
     tables = [(f'{kind} "{item.name}"', item) for kind, items in kinds.items() for item in items]
     for label, table in (*tables, ("overlay", site.overlay)):
         for key, kind, name in _references(table):

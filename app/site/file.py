@@ -33,7 +33,9 @@ Pixels = Annotated[int, quantity("pixels", 16, 16384)]
 Offset = Annotated[int, quantity("pixels", -65536, 65536)]
 Share = Annotated[float, quantity("", 0, 1)]
 Index = Annotated[int, quantity("", 0, 63)]
-Stereo = Literal["mono", "quad-buffered", "side-by-side", "top-bottom", "interlaced", "anaglyph"]
+Stereo = Literal[
+    "mono", "quad-buffered", "side-by-side", "top-bottom", "interlaced", "anaglyph", "left-eye", "right-eye"
+]
 Axis = Literal["sideways", "forward", "up", "turn"]
 
 

@@ -6,7 +6,12 @@ import msgspec
 
 from ui.panel.messages import Set, Sheet
 
-Phase = Literal["idle", "starting", "running", "paused", "stopping", "failed"]
+Phase = Literal[
+    "idle", "starting", "running", "paused", "stopping", "failed", "unreachable", "locked", "unknown"
+]
+ALIVE = ("starting", "running", "paused")
+ABSENT = ("unreachable", "locked")  # only a controller says these, and "unknown"
+PowerState = Literal["on", "off", "warming", "cooling", "unreachable", "unknown"]
 
 
 class Order(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True):
@@ -57,4 +62,20 @@ class Status(msgspec.Struct, frozen=True):
     refusal: str = ""
     errors: tuple[str, ...] = ()  # the last lines of the application's standard error
     progress: Progress = Progress()
+    process: int | None = None  # the application's id
     version: Literal[1] = 1
+
+    @property
+    def trouble(self) -> str:
+        """In one line."""
+        if self.phase == "failed":
+            return "".join(self.errors[-1:]).removeprefix("backwall: ")
+        return self.refusal if self.phase in ABSENT else self.progress.problem
+
+
+class Power(msgspec.Struct, frozen=True):
+    """Of a projector or a switch."""
+
+    state: PowerState = "unknown"
+    problem: str = ""
+    failed: bool = False  # it did not do what it was asked
