@@ -85,12 +85,14 @@ def serve(
         ) from None
 
 
-def connect(address: Address, identity: Identity, wait_s: float = 5.0) -> zenoh.Session:
+def connect(
+    address: Address, identity: Identity, wait_s: float = 5.0, spares: Sequence[Address] = ()
+) -> zenoh.Session:
     """Open a client, trying for `wait_s`. Once open, it reconnects and resubscribes by itself."""
     settings = {
         "mode": "client",
         "listen/endpoints": [],
-        "connect/endpoints": [f"tls/{address}"],
+        "connect/endpoints": [f"tls/{router}" for router in (address, *spares)],
         "connect/timeout_ms": round(wait_s * 1000),
         "transport/link/rx/max_message_size": MAX_MESSAGE_BYTES,
     }

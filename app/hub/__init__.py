@@ -1,0 +1,1 @@
+"""Hosting a clubhouse: its keys, its rooms, and the loop that serves them."""

@@ -1,0 +1,160 @@
+"""Starting a hub, and its loop."""
+
+import ipaddress
+import math
+import socket
+import sys
+import time
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.hub import keys as keyring
+from app.hub.premises import load_premises
+from engine.errors import UserError
+from engine.files import user_folder
+from engine.network.certificates import Authority
+from engine.network.hub import FIRST_HUB, Hub
+from engine.network.invitation import hub_name, load_invitation
+from engine.network.journal import Journal
+from engine.network.link import LOOPBACK, Address, free_address, parse_address
+
+DEFAULT_ADDRESS = Address(LOOPBACK, 7447)
+DEFAULT_SEATS = 8
+BUSY_NAP_S, EMPTY_NAP_S = 0.002, 0.02
+CHECK_KEYS_S = 0.5
+
+
+@dataclass(frozen=True)
+class Hosting:
+    """The options of `backwall host`."""
+
+    world: Path | None
+    listen: str | None
+    address: str | None
+    seats: int | None
+    invitations: Path | None
+    state: Path | None
+    links: list[str]
+    hub_key: Path | None
+    cells: int
+    broadcast: bool
+    force: bool
+
+    def listening(self) -> Address:
+        if self.listen is not None:
+            return parse_address(self.listen, "--listen")
+        if self.hub_key:
+            key = load_invitation(self.hub_key, "hub")
+            return key.addresses[key.number - FIRST_HUB]
+        return DEFAULT_ADDRESS
+
+    def state_folder(self) -> Path:
+        """By default each port has its own, so that two hubs can share a machine."""
+        return self.state or user_folder() / "hubs" / str(self.listening().port)
+
+
+def serve(hosting: Hosting, seconds: float | None) -> None:
+    state = hosting.state_folder()
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        premises = load_premises(hosting.world, hosting.cells, hosting.broadcast)
+        listen = _free(hosting.listening())
+        state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        journal = stack.enter_context(closing(Journal(state / "rooms.sqlite")))
+        desk = _LinkedDesk(hosting, hosting.hub_key) if hosting.hub_key else _FirstDesk(hosting, listen)
+        hub = stack.enter_context(closing(Hub(listen, desk.key, desk.keys.revoked, premises, journal)))
+        desk.open()
+        rooms = ", ".join(hub.rooms) or "no room"
+        _tell(f"Serving {rooms} on {listen}. Edits are kept in {state}. Ctrl-C ends it.")
+        end_s, checked_s = time.monotonic() + (math.inf if seconds is None else seconds), -math.inf
+        while (now_s := time.monotonic()) < end_s:
+            hub.step(now_s)
+            if now_s - checked_s > CHECK_KEYS_S:
+                checked_s = now_s
+                desk.check(hub)
+            time.sleep(BUSY_NAP_S if hub.people else EMPTY_NAP_S)
+
+
+class _FirstDesk:
+    """The first hub issues every key, and notices when `--revoke` changes the file of them."""
+
+    def __init__(self, hosting: Hosting, listen: Address) -> None:
+        self._state, self._force = hosting.state_folder(), hosting.force
+        self._folder = hosting.invitations or self._state / "invitations"
+        self._hubs = [
+            _public(listen, hosting.address),
+            *(parse_address(link, "--link") for link in hosting.links),
+        ]
+        self.keys = keyring.load_keys(self._state)
+        self._authority = self.keys.authority = self.keys.authority or Authority.create()
+        self.keys.seats = hosting.seats or self.keys.seats or DEFAULT_SEATS
+        self.key = keyring.hub_key(self._authority, self._hubs, FIRST_HUB)
+        self._due = keyring.due_invitations(self._folder, self.keys, self._hubs, self._force)
+
+    def open(self) -> None:
+        keyring.save_keys(self._state, self.keys)
+        for number, address in enumerate(self._hubs[1:], FIRST_HUB + 1):
+            path = self._state / f"{hub_name(number)}.toml"
+            keyring.write_key(path, keyring.hub_key(self._authority, self._hubs, number))
+            _tell(f"Take {path} to {address.host}, and there run: backwall host --hub-key {path.name}")
+        keyring.deliver(self._due, self._state)
+        _tell(f"Give each person one invitation from {self._folder}. They run: backwall join INVITATION")
+        if self._hubs[0].host in (LOOPBACK, "localhost", "::1"):
+            _tell(f"Only this machine can join. For others, add --listen 0.0.0.0:{self._hubs[0].port}")
+
+    def check(self, hub: Hub) -> None:
+        try:
+            keys = keyring.load_keys(self._state)
+        except UserError:
+            return  # the next start will say what is wrong with it; the people here need not suffer
+        if keys.authority == self._authority and keys.revoked != hub.revoked:
+            hub.reseat(keys.revoked)
+            due = keyring.due_invitations(self._folder, keys, self._hubs, self._force)
+            keyring.deliver(due, self._state)
+            _tell(f"Revoked. The new invitation is {', '.join(map(str, due))}")
+
+
+class _LinkedDesk:
+    """Any other hub learns the seats from the first, and remembers them for when that one is down."""
+
+    def __init__(self, hosting: Hosting, key_file: Path) -> None:
+        if hosting.seats or hosting.invitations or hosting.links or hosting.address:
+            raise UserError(
+                "with --hub-key, leave --seats, --invitations, --link and --address to the first hub"
+            )
+        self._state = hosting.state_folder()
+        self.key, self.keys = load_invitation(key_file, "hub"), keyring.load_keys(self._state)
+        if self.keys.authority:
+            raise UserError(f"{self._state} belongs to a first hub; give --state another folder")
+
+    def open(self) -> None:
+        _tell(f"Linking to {self.key.hubs[0]}.")
+
+    def check(self, hub: Hub) -> None:
+        if hub.revoked != self.keys.revoked:
+            self.keys = keyring.Keys(seats=len(hub.revoked), revocations=dict(enumerate(hub.revoked, 1)))
+            keyring.save_keys(self._state, self.keys)
+
+
+def _free(listen: Address) -> Address:
+    return listen if listen.port else free_address(listen.host)
+
+
+def _public(listen: Address, address: str | None) -> Address:
+    """Where the invitations send people."""
+    if address is not None:
+        return parse_address(
+            address if ":" in address.rpartition("]")[2] else f"{address}:{listen.port}", "--address"
+        )
+    with suppress(ValueError):
+        if ipaddress.ip_address(listen.host).is_unspecified:
+            name = socket.gethostname()
+            _tell(
+                f"The invitations send people to {name}. If they know this machine otherwise, add --address."
+            )
+            return Address(name, listen.port)
+    return listen
+
+
+def _tell(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

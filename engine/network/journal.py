@@ -1,0 +1,71 @@
+"""Rooms on disk. An entry is written here before anybody hears of it, so a killed hub loses nothing."""
+
+import sqlite3
+from pathlib import Path
+
+import msgspec
+
+from engine.errors import UserError
+from engine.network.protocol import VERSION, Entry, encode
+from engine.network.state import RoomState
+
+CHECKPOINT_ENTRIES = 1024  # between copies of a whole room. As many again are kept, for returning clients
+
+_decode_entry = msgspec.msgpack.Decoder(Entry).decode
+_SCHEMA = f"""
+    pragma locking_mode = exclusive;
+    pragma journal_mode = wal;
+    pragma synchronous = normal;
+    pragma user_version = {VERSION};
+    create table if not exists rooms (room primary key, state);
+    create table if not exists entries (room, number, after, entry, primary key (room, number));
+    create index if not exists successors on entries (room, after);
+"""
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            self._database = sqlite3.connect(path, timeout=0, isolation_level=None)
+            if self._database.execute("pragma user_version").fetchone()[0] > VERSION:
+                raise UserError(f"{path} is from a later Backwall; upgrade, or give --state another folder")
+            self._database.executescript(_SCHEMA)
+        except sqlite3.Error as error:
+            busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+            cause = "another hub is using it" if busy else error
+            raise UserError(f"cannot open {path}: {cause}; give --state another folder") from None
+
+    def load(self, room: str) -> RoomState | None:
+        found = self._database.execute("select state from rooms where room = ?", (room,)).fetchone()
+        if not found:
+            return None
+        try:
+            state = msgspec.msgpack.decode(found[0], type=RoomState)
+            for entry in self.after(room, state.mark, -1):
+                state.advance(entry)
+        except msgspec.DecodeError:
+            raise UserError(f"{self._path} is damaged; move it away to start from the world's file") from None
+        return state
+
+    def save(self, room: str, state: RoomState) -> None:
+        oldest = state.number - CHECKPOINT_ENTRIES
+        self._database.execute("replace into rooms values (?, ?)", (room, encode(state)))
+        self._database.execute("delete from entries where room = ? and number < ?", (room, oldest))
+
+    def append(self, room: str, entry: Entry) -> None:
+        row = (room, entry.number, entry.after, encode(entry))
+        self._database.execute("insert into entries values (?, ?, ?, ?)", row)
+
+    def after(self, room: str, mark: int, most: int) -> list[Entry]:
+        """The entries that follow a mark; none if it is the last, too old, or from another history."""
+        query = """
+            select entry from entries
+            where room = :room and number >= (select number from entries where room = :room and after = :mark)
+            order by number limit :most
+        """
+        rows = self._database.execute(query, {"room": room, "mark": mark, "most": most})
+        return [_decode_entry(entry) for (entry,) in rows]
+
+    def close(self) -> None:
+        self._database.close()
