@@ -1,8 +1,9 @@
 """The player's own speech, from a microphone or a file, as packets to send."""
 
+import sys
 from collections import deque
 from contextlib import suppress
-from ctypes import byref, c_int
+from ctypes import CDLL, byref, c_int
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -125,11 +126,13 @@ class OpenALCapture:
 
 class PygameCapture:
     def __init__(self) -> None:
-        from pygame._sdl2 import audio, sdl2
-
         from engine.sound.mixer import start_mixer
 
-        start_mixer()  # were SDL's sound started in another way, pygame would never open its mixer
+        # First: the sound thread may be importing pygame, and if SDL's sound has been started in any other
+        # way, pygame never opens its mixer.
+        start_mixer()
+        from pygame._sdl2 import audio, sdl2
+
         blocks: deque[bytes] = deque(maxlen=RATE_HZ // (FRAME // 2))
         self._blocks = blocks
         try:
@@ -146,12 +149,15 @@ class PygameCapture:
         except sdl2.error as error:
             raise Unavailable("pygame finds no microphone") from error
         self.description = "pygame, the system's microphone"
-        self._device.pause(0)
+        self._sdl = CDLL("SDL2.dll" if sys.platform == "win32" else audio.__file__)  # which links to SDL
+        self._sdl.SDL_PauseAudioDevice(self._device.deviceid, 0)
 
     def read(self, elapsed_s: float) -> Samples:
         return np.frombuffer(b"".join(self._blocks.popleft() for _ in range(len(self._blocks))), np.float32)
 
     def close(self) -> None:
+        """pygame would wait for the callback while holding the lock that it needs. ctypes lets go of it."""
+        self._sdl.SDL_PauseAudioDevice(self._device.deviceid, 1)
         self._device.close()
 
 

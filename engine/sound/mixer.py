@@ -2,6 +2,7 @@
 
 import functools
 import math
+import threading
 from collections import deque
 
 import numpy as np
@@ -38,18 +39,20 @@ KEPT_TAILS = 24  # at most 0.7 MB each
 TAIL_STEPS = 4  # pitches to the octave for which an echo is worked out
 TAIL_DECAYS = 0.8  # of the decay time: by then the echo is 48 dB down
 LONGEST_ECHOED_S = 2.0  # of a clip; the rest of a longer one is played dry
+STARTING = threading.Lock()  # the microphone starts the mixer too, from another thread
 
 
 def start_mixer() -> str:
     """Returns the driver's name."""
     try:
-        pygame.mixer.init(RATE_HZ, -16, 2, PERIOD, allowedchanges=0)
+        with STARTING:
+            pygame.mixer.init(RATE_HZ, -16, 2, PERIOD, allowedchanges=0)
+            if (driver := pygame.mixer.get_driver()) != "dummy":
+                return driver
+            pygame.mixer.quit()
     except (pygame.error, NotImplementedError) as error:
         raise Unavailable("pygame's mixer finds no device") from error
-    if (driver := pygame.mixer.get_driver()) == "dummy":
-        pygame.mixer.quit()
-        raise Unavailable("pygame's mixer finds no device")
-    return driver
+    raise Unavailable("pygame's mixer finds no device")
 
 
 class Mixer:

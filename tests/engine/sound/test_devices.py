@@ -83,16 +83,22 @@ def test_the_game_goes_on_while_a_device_is_slow_to_open():
 
 
 LISTENING = """
-import sys, time, numpy
+import os, sys, time, numpy
+from contextlib import nullcontext
 from engine.sound.codec import Decoder, unpack
 from engine.sound.microphone import Microphone
-with Microphone() as microphone:
+from engine.sound.sound import Sound
+# ALSA's stand-in would play as fast as it can.
+with Sound() if os.environ["SDL_AUDIODRIVER"] == "disk" else nullcontext(), Microphone() as microphone:
     packets, decoder = microphone.take(False, 0.0), Decoder()
     while microphone.available and len(packets) < 15:
         time.sleep(0.01)
         packets += microphone.take(True, time.monotonic())
     print(microphone.description, len(microphone.take(False, 0.0)))
     numpy.array([decoder.decode(unpack(packet)[1]) for packet in packets]).tofile(sys.argv[1])
+for _ in range(5):  # closing beside a busy game must not hang
+    with Microphone():
+        sum(range(1_000_000))
 """
 
 
