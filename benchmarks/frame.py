@@ -82,12 +82,20 @@ class Tracker:
         self._table["time_s"] = self._table["arrival_s"] = self._times_s
 
 
-def backwall(each_frame, live, display="desktop", size=SIZE, seconds=None, recording=None):
-    """The game's own frame loop. A ball is always in play."""
+def logged():
+    game = Game(load_game(GAME), Player())
+    return game, LogFeed(game, rally()[2], ROLES)
+
+
+def live():
+    game = Game(load_game(GAME), Player())
+    return game, LiveFeed(game, Tracker(rally()[2]), lambda: {role: role for role in ROLES})
+
+
+def backwall(each_frame, start, display="desktop", size=SIZE, seconds=None, recording=None):
+    """The game's own frame loop, for the game and feed that `start` gives. A ball is always in play."""
     stop_the_clock()
-    table, game = rally()[2], Game(load_game(GAME), Player())
-    roles = {role: role for role in ROLES}
-    feed = LiveFeed(game, Tracker(table), lambda: roles) if live else LogFeed(game, table, ROLES)
+    game, feed = start()
     match, screen = Match(game, feed, seconds), Screen(Window(size, False, display, quality=1))
     if recording:
         match.record(recording, Choice(), overwrite=True, essential=True)
@@ -116,10 +124,10 @@ def panda(each_frame):
 PEER, LOG = "Panda3D with Bullet", "a log"
 CASES = {
     PEER: panda,
-    LOG: lambda each: backwall(each, live=False),
-    "a live tracker, with prediction": lambda each: backwall(each, live=True),
-    "a log, side by side": lambda each: backwall(each, live=False, display="side-by-side"),
-    "a log, interlaced": lambda each: backwall(each, live=False, display="interlaced"),
+    LOG: lambda each: backwall(each, logged),
+    "a live tracker, with prediction": lambda each: backwall(each, live),
+    "a log, side by side": lambda each: backwall(each, logged, display="side-by-side"),
+    "a log, interlaced": lambda each: backwall(each, logged, display="interlaced"),
 }
 
 

@@ -56,8 +56,8 @@ def open_session(runtime: Runtime, context: Context) -> xr.Session:
         name, version = (GL.glGetString(part).decode() for part in (GL.GL_RENDERER, GL.GL_VERSION))
         raise UserError(
             f"the headset cannot take pictures from {name} (OpenGL {version}; it needs "
-            f"{xr.Version(needs.min_api_version_supported)}); start with --display hmd, which asks for a later "
-            "OpenGL, and on a computer with two graphics cards use the one that drives the headset"
+            f"{xr.Version(needs.min_api_version_supported)}); start with --display hmd, which asks for a "
+            "later OpenGL, and on a computer with two graphics cards use the one that drives the headset"
         ) from error
     finally:
         context.reclaim()
