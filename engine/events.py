@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import msgspec
 
 from engine.spatial.pose import Pose
+from engine.spatial.rotation import Quaternion
 from engine.spatial.vector import Vector
 
 TICK_HZ = 120
@@ -84,6 +85,56 @@ class SetPlayArea(msgspec.Struct, frozen=True, tag="set-play-area"):
     seated: bool = False
 
 
+class AddObject(msgspec.Struct, frozen=True, tag="add-object"):
+    """Put an object in the world. It takes its type's default interactions."""
+
+    table: dict[str, Any]  # as an [[object]] in a file
+
+
+class RemoveObject(msgspec.Struct, frozen=True, tag="remove-object"):
+    """Take an object away, with all that it carries, its instances and the cells that name them."""
+
+    name: str
+
+
+class MoveObject(msgspec.Struct, frozen=True, tag="move-object"):
+    """Put an object here, in the room's frame. A free one starts afresh, and a path goes along with it."""
+
+    name: str
+    position: Vector
+    rotation: Quaternion | None = None  # None leaves it as it is
+
+
+class SetCell(msgspec.Struct, frozen=True, tag="set-cell"):
+    """Say what one object, group or type does to another."""
+
+    actor: str
+    target: str
+    do: tuple[Any, ...] | None  # as in a file; None goes back to the default
+
+
+class Revert(msgspec.Struct, frozen=True, tag="revert"):
+    """Put back parts of the world file. `engine.world.editing.undoing` makes it."""
+
+    dropped: tuple[str, ...] = ()  # objects
+    objects: tuple[tuple[int, dict[str, Any]], ...] = ()  # each with its place in the list
+    keys: dict[str, Any] = {}  # any other keys of the file
+
+
+class EnterRoom(msgspec.Struct, frozen=True, tag="enter-room"):
+    """Run another room of the world, from its start."""
+
+    room: str
+
+
+class Fly(msgspec.Struct, frozen=True, tag="fly"):
+    """Carry the player at this velocity until told otherwise: to their right, up and backwards, in m/s."""
+
+    velocity: Vector = (0.0, 0.0, 0.0)
+    by_hand: bool = False  # -Z is then where the hand points
+
+
+WorldEdit = SetProperty | AddObject | RemoveObject | MoveObject | SetCell | Revert | EnterRoom
 Edit = (
     Serve
     | Recentre
@@ -91,7 +142,8 @@ Edit = (
     | UseSensors
     | PlaceTracker
     | UsePlayer
-    | SetProperty
+    | WorldEdit
+    | Fly
     | Turn
     | Teleport
     | SetPlayArea

@@ -64,6 +64,21 @@ def checked(data: Any, kind: type[Declared], source: str) -> Declared:
     return cast(Declared, _convert(data, kind, source))
 
 
+def checked_value(value: Any, kind: Any, where: str) -> Any:
+    """Likewise for any one declared type."""
+    return _convert(value, kind, where)
+
+
+def lowered(table: Any, where: str) -> dict[str, Any]:
+    """A table with its keys in lower case."""
+    keys: dict[str, Any] = {}
+    for key, value in _table(table, where).items():
+        if key.lower() in keys:
+            raise UserError(f"{where}: {key.lower()} is given twice; remove one")
+        keys[key.lower()] = value
+    return keys
+
+
 def with_value(old: Declared, key: str, value: Any, source: str) -> Declared:
     """A copy of `old` with one property changed, checked as it would be in a file."""
     return checked({**as_tables(old), key: value}, type(old), source)
@@ -85,6 +100,9 @@ def _convert(value: Any, kind: Any, where: str) -> Any:
         return _choose(value, members, where)
     if origin is tuple:
         return _convert_list(value, members, where)
+    if origin is dict:
+        items = _table(value, where).items()
+        return {key: _convert(item, members[1], f"{where}: {key}") for key, item in items}
     if isinstance(bare, type) and issubclass(bare, msgspec.Struct):
         return _convert_table(value, bare, where)
     try:
@@ -104,9 +122,16 @@ def _convert_list(value: Any, members: tuple[Any, ...], where: str) -> tuple[Any
     )
 
 
-def _convert_table(value: Any, kind: type[msgspec.Struct], where: str) -> msgspec.Struct:
+def _table(value: Any, where: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise UserError(f"{where} is {_shown(value)}, but must be a table of keys and values")
+    return value
+
+
+def _convert_table(value: Any, kind: type[msgspec.Struct], where: str) -> msgspec.Struct:
+    value = _table(value, where)
+    if spelt_out := getattr(kind, "spelt_out", None):  # a struct may let files use shorthand
+        value = spelt_out(value, where)
     fields, given = _fields(kind), {}
     for typed_key, item in value.items():
         key = typed_key.lower()
@@ -127,9 +152,11 @@ def _convert_table(value: Any, kind: type[msgspec.Struct], where: str) -> msgspe
 
 
 def _member(value: Any, members: list[Any], where: str) -> Any:
-    """Which of several kinds a value means. Tables say so with their tag; anything else is the first."""
+    """Which of several kinds a value means. A table says so with its tag, and a list means a tuple."""
     if len(members) == 1:
         return members[0]
+    if isinstance(value, list | tuple):
+        return next((m for m in members if get_origin(m) is tuple), members[0])
     tagged = {m.__struct_config__.tag: m for m in members if hasattr(m, "__struct_config__")}
     if not tagged or not isinstance(value, dict):
         return members[0]

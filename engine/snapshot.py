@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from engine.spatial.vector import Vector
 
 Floats = NDArray[np.float64]
-Shape = Literal["ball", "plate", "disc", "racquet"]
+Shape = Literal["ball", "plate", "disc", "racquet", "solid", "field", "trigger", "portal", "sound"]
+Form = Literal["box", "sphere", "cylinder"]
 Finish = Literal["paint", "wood", "glass"]
 
 RACQUET_SHAFT_M = 0.34  # from the middle of the grip to the centre of the strings
@@ -25,7 +26,15 @@ class Line(msgspec.Struct, frozen=True):
     colour: str
 
 
-class Thing(msgspec.Struct, frozen=True):
+class Flow(msgspec.Struct, frozen=True):
+    """A field's value: the sum of these, in its own frame."""
+
+    along: Vector
+    swirl: float  # anticlockwise round its Y
+    outward: float  # from its middle
+
+
+class Thing(msgspec.Struct, frozen=True, omit_defaults=True):
     """The look of one object. Plates, discs and racquets face their own +Y.
 
     A racquet's origin is the centre of its round head, and its handle runs along -X.
@@ -37,6 +46,11 @@ class Thing(msgspec.Struct, frozen=True):
     colour: str  # "#rrggbb"
     finish: Finish = "paint"
     lines: tuple[Line, ...] = ()
+    form: Form = "box"  # of a solid, a field or a trigger
+    models: tuple[str, ...] = ()  # files, drawn in place of its shape: the first, unless `Effects` says
+    scale: float = 1.0  # of its models
+    flow: Flow | None = None
+    label: str = ""  # where a portal leads. A portal stands upright, facing its own +Z
 
 
 class Segment(IntEnum):
@@ -98,6 +112,39 @@ class Score(msgspec.Struct, frozen=True):
     balls: int | None = None  # that the machine has yet to feed; None unless this is a drill
 
 
+class Signal(msgspec.Struct, frozen=True):
+    """A ball set off a trigger."""
+
+    time_s: float  # by the world's clock
+    trigger: str
+    ball: str
+    point: Vector
+    points: int
+
+
+class Sounding(msgspec.Struct, frozen=True):
+    """A sound file that is playing. It is listed in every snapshot, for as long as it lasts."""
+
+    key: str  # the same throughout one playing, and no other's
+    file: str
+    position: Vector
+    age_s: float  # since it started; for a loop, more than the file's length
+    volume: float = 1.0
+    loop: bool = False
+
+
+class Effects(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a world shows and sounds beyond its poses."""
+
+    clock_s: float  # the world's, which stands still while the game does
+    colours: bytes = b""  # red, green and blue for each thing, if any is coloured by a value
+    frames: tuple[tuple[int, int], ...] = ()  # the row of an animated thing, and which of its models shows
+    sounds: tuple[Sounding, ...] = ()
+    signals: tuple[Signal, ...] = ()  # those of the last second
+    points: int | None = None  # from triggers, so far; None if the world has none
+    stopped: tuple[str, ...] = ()  # objects whose motion blew up
+
+
 class Snapshot(msgspec.Struct, frozen=True):
     time_s: float
     things: tuple[Thing, ...]  # the same tuple from tick to tick, until an edit changes a look
@@ -106,3 +153,4 @@ class Snapshot(msgspec.Struct, frozen=True):
     contacts: tuple[Contact, ...]  # during this tick
     score: Score
     state_hash: int  # 32 bits, of the exact state at this tick and all before it
+    effects: Effects | None = None  # None in a world that has none

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from engine.errors import UserError
-from engine.properties import as_tables, checked, read_toml
+from engine.properties import as_tables, checked, lowered, read_toml
 from engine.world.file import WorldFile
 from engine.world.graph import unfold
 from engine.world.objects import AnyObject, Ball, Racquet, Surface
@@ -31,7 +31,13 @@ def load_game(name_or_path: str) -> GameFile:
         raise UserError(
             f'there is no game or file "{name_or_path}"; give a world file, or {", ".join(GAMES + DRILLS)}'
         )
-    return parse_game(read_toml(path), str(path))
+    tables = lowered(read_toml(path), str(path))
+    if "folder" in tables:
+        raise UserError(f"{path}: folder cannot be set; keep a world's models and sounds beside it")
+    file = parse_game(tables | {"folder": str(path.resolve().parent)}, str(path))
+    if not file.objects:
+        raise UserError(f"{path} has no objects; add an [[object]] with a name and a type")
+    return file
 
 
 def parse_game(tables: Any, source: str) -> GameFile:
@@ -42,6 +48,8 @@ def parse_game(tables: Any, source: str) -> GameFile:
     try:
         world = World(file)  # finds what no one key shows: unknown names, loops, too many objects
         check_rules(file.game, world)
+        for room in file.rooms[1:]:
+            World(file, room.name)
     except UserError as error:
         raise UserError(f"{source}: {error}") from None
     return file
@@ -68,7 +76,9 @@ def check_rules(rules: Rules, world: World) -> None:
 
 def playable(file: GameFile) -> GameFile:
     """With a ball and a racquet for each player, if the file lacks them."""
-    leaves = [node.leaf for node in unfold(file.objects)]
+    leaves = [
+        node.leaf for node in unfold(file.objects, lambda item: item.room in (None, file.room(None).name))
+    ]
     racquets = [leaf for leaf in leaves if isinstance(leaf, Racquet)]
     x, _, z = file.game.waist
     spares: list[AnyObject] = []

@@ -6,14 +6,15 @@ from engine.spatial.pose import Pose
 from engine.spatial.rotation import Quaternion, multiply, normalised
 from engine.spatial.vector import ZERO, Vector, add_scaled, dot, length, scale
 from engine.world import state as columns
-from engine.world.impact import Impact, collide
-from engine.world.state import ROOM, Rows, pose_at, set_pose, set_vector, vector_at
+from engine.world.impact import collide
+from engine.world.state import ROOM, Rows, pose_at, report, set_pose, set_vector, vector_at
 from engine.world.sweep import NEVER, TOUCH_M, Flight, first_touch, flown, within_reach
 
 MAX_CONTACTS = 64  # in one step. A ball that needs more is wedged, and stops
 LIVELY_CONTACTS = 24  # after so many in one step it is rattling, and stops bouncing
 SPIN_DAMPING = 0.1  # of the damping of velocity: about 3% a second in play
 PINCH_M = 0.002  # a ball with less room than this between two surfaces is pinched; the moving one yields
+BLOWN_UP_M = 1e4  # whatever would go further in one step has blown up
 FACING = -0.7  # the cosine between two normals that pinch
 
 
@@ -22,6 +23,9 @@ def fly(state: Floats, offers: Rows, contacts: Floats, row: int, start_s: float,
     pose, spin = pose_at(state, row, columns.POSE), vector_at(state, row, columns.SPIN)
     ball = _launched(state, row, pose.position, vector_at(state, row, columns.VELOCITY), span_s)
     reach_m, near = _reach_m(state, row, ball, span_s), False
+    if not reach_m < BLOWN_UP_M + state[row, columns.RADIUS] or state[row, columns.MOTION] == columns.STOPPED:
+        stop(state, contacts, row, start_s)
+        return
     for index in range(offers[row, 0]):
         near |= within_reach(state, offers[row, index + 1], ball.position, reach_m, span_s)
     if near:
@@ -72,7 +76,8 @@ def _among_surfaces(
             yielded = touched
             continue
         if not (impact.gentle and (was_resting or resting_on != ROOM)):
-            _report(contacts, start_s + at_s, touched, row, impact, radius_m)
+            point = add_scaled(impact.position, impact.normal, -radius_m)
+            report(contacts, start_s + at_s, touched, row, point, impact.normal, impact.approach_mps)
         resting_on = touched if impact.supported else ROOM
         ball = _launched(state, row, impact.position, impact.velocity, left_s)
         spin, last_normal = impact.spin, impact.normal
@@ -108,12 +113,10 @@ def _launched(state: Floats, row: int, position: Vector, velocity: Vector, span_
 
 
 @compilable
-def _report(
-    contacts: Floats, time_s: float, surface: int, ball: int, impact: Impact, radius_m: float
-) -> None:
-    contacts[0, 0] += 1
-    row = int(contacts[0, 0])
-    set_vector(contacts, row, 0, (time_s, float(surface), float(ball)))
-    set_vector(contacts, row, 3, add_scaled(impact.position, impact.normal, -radius_m))
-    set_vector(contacts, row, 6, impact.normal)
-    contacts[row, 9] = impact.approach_mps
+def stop(state: Floats, contacts: Floats, row: int, time_s: float) -> None:
+    """Leave an object where it last was, rather than let its numbers spoil others'."""
+    if state[row, columns.MOTION] != columns.STOPPED:
+        report(contacts, time_s, ROOM, row, vector_at(state, row, columns.POSITION), ZERO, columns.BLEW_UP)
+    state[row, columns.MOTION] = columns.STOPPED
+    for column in range(columns.VELOCITY, columns.CHANGING_END):
+        state[row, column] = 0.0

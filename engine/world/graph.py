@@ -1,7 +1,7 @@
 """The scene graph: groups and instances unfolded into a list of nodes, each after its parent."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from engine.errors import UserError
@@ -20,8 +20,10 @@ class Node(NamedTuple):
     leaf: Leaf | None
 
 
-def unfold(objects: Sequence[AnyObject]) -> list[Node]:
-    """The room is node 0."""
+def unfold(
+    objects: Sequence[AnyObject], present: Callable[[AnyObject], bool] = lambda item: True
+) -> list[Node]:
+    """The room is node 0. `present` chooses among the objects that have no parent."""
     by_name = _by_name(objects)
     children: dict[str | None, list[AnyObject]] = defaultdict(list)
     for item in objects:
@@ -37,7 +39,9 @@ def unfold(objects: Sequence[AnyObject]) -> list[Node]:
 
     def place(item: AnyObject, parent: int, prefix: str, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise UserError(f'object "{item.name}" contains itself, or is nested over {MAX_DEPTH} deep')
+            raise UserError(
+                f'object "{item.name}": of: it contains itself, or is nested over {MAX_DEPTH} deep'
+            )
         name = prefix + item.name
         index = add(Node(name, parent, item, None if isinstance(item, Group | Instance) else item))
         if isinstance(item, Instance):
@@ -47,7 +51,7 @@ def unfold(objects: Sequence[AnyObject]) -> list[Node]:
         for child in children.get(item.name, ()):
             place(child, index, prefix, depth + 1)
 
-    for item in children[None]:
+    for item in filter(present, children[None]):
         place(item, ROOM, "", 1)
     return nodes
 
@@ -65,12 +69,12 @@ def _by_name(objects: Sequence[AnyObject]) -> dict[str, AnyObject]:
             raise UserError(f'object "{item.name}": of is "{item.of}", but no object has that name')
         if item.parent is not None and not isinstance(by_name.get(item.parent), Group):
             raise UserError(f'object "{item.name}": parent is "{item.parent}", but no group has that name')
-    for item in objects:
+    for item in (item for item in objects if item.parent):
         ancestor = item
         for _ in range(MAX_DEPTH):
             ancestor = by_name[ancestor.parent] if ancestor.parent else ancestor
         if ancestor.parent:
             raise UserError(
-                f'object "{item.name}": its parents form a loop, or are nested over {MAX_DEPTH} deep'
+                f'object "{item.name}": parent: its parents form a loop, or are nested over {MAX_DEPTH} deep'
             )
     return by_name

@@ -125,6 +125,12 @@ def solve_stroke(
 def _restitution(state: Floats, row: int, surface: int, approach_mps: float) -> float:
     if state[surface, columns.RESTITUTION] >= 0:
         return float(state[surface, columns.RESTITUTION])
+    return restitution(state, row, approach_mps)
+
+
+@compilable
+def restitution(state: Floats, row: int, approach_mps: float) -> float:
+    """A ball's own."""
     slow, fast, softening_mps = columns.vector_at(state, row, columns.RESTITUTION)
     return fast + (slow - fast) * math.exp(-approach_mps / softening_mps)
 

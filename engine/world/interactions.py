@@ -1,131 +1,229 @@
 """What one object can do to another.
 
-Each interaction is a struct that declares its parameters, the types that it joins, and a function `act` that
-is compiled on its own. `act` is called once a step for each rule, with the rows of those that act, the rows
-of those acted upon, and the parameters' values. Off the diagonal it only adds, so order does not matter.
-Forces are taken at the middle of the step, which makes flights second-order and keeps orbits closed.
+Each interaction is a function that is compiled on its own. It is called once a step for each rule, with the
+rows of those that act, the rows of those acted upon, and its slots. Forces only add, and read the old state,
+so their order does not matter. On the diagonal the room stands in as the one that acts.
 """
 
 import math
-from typing import Annotated, ClassVar, Literal
 
-import msgspec
-
-from engine.compiled import compilable
-from engine.properties import quantity
 from engine.snapshot import Floats
-from engine.spatial.vector import Vector, add_scaled, cross, length, sub
+from engine.spatial.vector import ZERO, clamp, cross, dot, length, lerp, scale, sub, unit
 from engine.world import state as columns
+from engine.world.access import add_to, is_steady, read_number, read_vector, slot
 from engine.world.flight import fly
-from engine.world.state import ROOM, Rows, Step, add_vector, vector_at
+from engine.world.slots import MOVABLE, SELF, SURFACES, Slot, interaction
+from engine.world.state import ROOM, TRIGGERED, Rows, Step, add_vector, report, set_vector, vector_at
+from engine.world.sweep import NEVER
+from engine.world.volumes import entry, midway, reaches
 
-SELF = "self"  # as the one that acts: the diagonal of the matrix
-SURFACES = ("floor", "wall", "paddle", "racquet")
 DRAG_COEFFICIENT = 0.5  # of a smooth sphere
+MOST_GRIP = 100.0
+
+INTO = Slot("output", "to.acceleration", "what it adds to")
+SOURCE = Slot("vector", "from.position", "where it pulls to", "m")
+PLACE = Slot("vector", "to.position", "where it pulls from", "m")
 
 
-class Interaction(msgspec.Struct, frozen=True, tag_field="name", tag=str.lower):
-    acts_from: ClassVar[tuple[str, ...]] = ("room", "ball", *SURFACES)
-    acts_on: ClassVar[tuple[str, ...]] = ("ball",)
-
-
-class Gravity(Interaction, frozen=True):
-    """Pulls straight down, by the room's gravity."""
-
-    @staticmethod
-    def act(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
-        state = step.state
-        pull = state[ROOM, columns.GRAVITY] * state[ROOM, columns.PACE] ** 2 * len(actors)
+@interaction(
+    strength=Slot("number", "room.gravity", "", "m/s^2"),
+    direction=Slot("vector", [0.0, -1.0, 0.0]),
+    into=INTO,
+)
+def gravity(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
+    """Pulls evenly: straight down and by the room's gravity, unless told otherwise."""
+    state, strength, direction, into = step.state, slot(values, 0), slot(values, 1), slot(values, 2)
+    for actor in actors:
+        if actor == ROOM and is_steady(strength) and is_steady(direction):  # as in every court
+            pull = scale(read_vector(state, direction, ROOM, ROOM), read_number(state, strength, ROOM, ROOM))
+            for row in targets:
+                add_to(state, into, row, pull)
+            continue
         for row in targets:
-            state[row, columns.ACCELERATION + 1] -= pull
+            if reaches(state, actor, row):
+                way = read_vector(state, direction, actor, row)
+                add_to(state, into, row, scale(way, read_number(state, strength, actor, row)))
 
 
-class Air(Interaction, frozen=True):
+@interaction(("room",), ("ball",))
+def air(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
     """Drag, and the Magnus lift of a spinning ball."""
+    state = step.state
+    for row in targets:
+        radius_m = state[row, columns.RADIUS]
+        per_m = state[ROOM, columns.AIR_DENSITY] * math.pi * radius_m**2 / (2 * state[row, columns.MASS])
+        velocity = midway(state, row, columns.VELOCITY, columns.LAST_ACCELERATION)
+        speed = length(velocity)
+        if speed > 1e-6:
+            sideways = cross(vector_at(state, row, columns.SPIN), velocity)
+            spin_ratio = radius_m * length(sideways) / speed**2  # the lift coefficient is S / (1 + 2 S)
+            stable = min(1.0, 1 / (per_m * speed * step.span_s))  # under 1 only for a balloon at speed
+            lift = stable * per_m * radius_m / (1 + 2 * spin_ratio)
+            add_vector(state, row, columns.ACCELERATION, sideways, lift)
+            state[row, columns.DAMPING] += stable * per_m * DRAG_COEFFICIENT * speed
 
-    acts_from = ("room",)
 
-    @staticmethod
-    def act(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
-        state = step.state
+@interaction(
+    strength=Slot("number", 1.0, "negative repels", "m^3/s^2"),
+    power=Slot("number", 2.0, "of the distance", "", -4, 8),
+    source=SOURCE,
+    place=PLACE,
+    into=INTO,
+)
+def attract(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
+    """Accelerates towards the other's centre, by strength over distance squared."""
+    state, strength, power = step.state, slot(values, 0), slot(values, 1)
+    source, place, into = slot(values, 2), slot(values, 3), slot(values, 4)
+    for actor in actors:
         for row in targets:
-            radius_m = state[row, columns.RADIUS]
-            per_m = state[ROOM, columns.AIR_DENSITY] * math.pi * radius_m**2 / (2 * state[row, columns.MASS])
-            velocity = _midway(state, row, columns.VELOCITY, columns.LAST_ACCELERATION, step.span_s)
-            speed = length(velocity)
-            if speed > 1e-6:
-                sideways = cross(vector_at(state, row, columns.SPIN), velocity)
-                spin_ratio = radius_m * length(sideways) / speed**2  # the lift coefficient is S / (1 + 2 S)
-                stable = min(1.0, 1 / (per_m * speed * step.span_s))  # under 1 only for a balloon at speed
-                add_vector(
-                    state,
-                    row,
-                    columns.ACCELERATION,
-                    sideways,
-                    stable * per_m * radius_m / (1 + 2 * spin_ratio),
+            if reaches(state, actor, row):
+                towards = sub(read_vector(state, source, actor, row), read_vector(state, place, actor, row))
+                apart_m = max(length(towards), state[row, columns.RADIUS])  # the pull fades inside a ball
+                exponent = read_number(state, power, actor, row)
+                weakening = apart_m * (apart_m * apart_m if exponent == 2.0 else apart_m**exponent)
+                add_to(state, into, row, scale(towards, read_number(state, strength, actor, row) / weakening))
+
+
+@interaction(
+    stiffness=Slot("number", 1.0, "", "N/m", 0, 1e9),
+    length=Slot("number", 0.0, "at rest", "m", 0, 1e4),
+    damping=Slot("number", 0.0, "along the spring", "N s/m", 0),
+    source=SOURCE,
+    place=PLACE,
+    into=INTO,
+)
+def spring(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
+    """Ties it to the other's centre, with a force that grows with the stretch."""
+    state, stiffness, rest, damping = step.state, slot(values, 0), slot(values, 1), slot(values, 2)
+    source, place, into = slot(values, 3), slot(values, 4), slot(values, 5)
+    for actor in actors:
+        for row in targets:
+            if reaches(state, actor, row):
+                towards = sub(read_vector(state, source, actor, row), read_vector(state, place, actor, row))
+                along, stretch_m = unit(towards, ZERO), length(towards) - read_number(state, rest, actor, row)
+                parting = sub(
+                    midway(state, actor, columns.VELOCITY, columns.LAST_ACCELERATION),
+                    midway(state, row, columns.VELOCITY, columns.LAST_ACCELERATION),
                 )
-                state[row, columns.DAMPING] += stable * per_m * DRAG_COEFFICIENT * speed
+                force = read_number(state, stiffness, actor, row) * stretch_m
+                force += (
+                    read_number(state, damping, actor, row) * dot(parting, along) / state[ROOM, columns.PACE]
+                )
+                add_to(state, into, row, scale(along, force / state[row, columns.MASS]))
 
 
-class Attract(Interaction, frozen=True):
-    """Accelerates a ball towards the other's centre, by strength over distance squared."""
-
-    strength: Annotated[float, quantity("m^3/s^2", -1e6, 1e6, "negative repels")] = 1.0
-
-    @staticmethod
-    def act(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
-        state = step.state
-        strength = values[0] * state[ROOM, columns.PACE] ** 2
+@interaction(
+    flow=Slot("vector", "from.field", "the wind's velocity", "m/s"),
+    grip=Slot("number", 1.0, "how quickly it takes hold", "1/s", 0, MOST_GRIP),
+)
+def wind(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
+    """Brings its velocity towards that of the flow."""
+    state, flow, grip = step.state, slot(values, 0), slot(values, 1)
+    pace = state[ROOM, columns.PACE]
+    for actor in actors:
         for row in targets:
-            here = _midway(state, row, columns.POSITION, columns.VELOCITY, step.span_s)
-            for actor in actors:
-                towards = sub(_midway(state, actor, columns.POSITION, columns.VELOCITY, step.span_s), here)
-                distance_m = max(
-                    length(towards), state[row, columns.RADIUS]
-                )  # the pull fades inside the ball
-                add_vector(state, row, columns.ACCELERATION, towards, strength / distance_m**3)
+            if reaches(state, actor, row):
+                per_s = clamp(read_number(state, grip, actor, row), 0.0, MOST_GRIP) * pace
+                add_vector(
+                    state, row, columns.ACCELERATION, read_vector(state, flow, actor, row), per_s * pace
+                )
+                state[row, columns.DAMPING] += per_s
 
 
-class Bounce(Interaction, frozen=True):
-    """Offers a ball a surface, which it will not pass through."""
-
-    acts_from = SURFACES
-
-    @staticmethod
-    def act(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
-        offers = step.offers
+@interaction(
+    by=Slot("vector", "from.field", "", "m/s^2"), strength=Slot("number", 1.0, "times this"), into=INTO
+)
+def push(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
+    """Accelerates it by a field's value, or by any other vector."""
+    state, by, strength, into = step.state, slot(values, 0), slot(values, 1), slot(values, 2)
+    for actor in actors:
         for row in targets:
-            count = offers[row, 0]
-            for index in range(len(actors)):
-                offers[row, count + 1 + index] = actors[index]
-            offers[row, 0] = count + len(actors)
+            if reaches(state, actor, row):
+                amount = scale(read_vector(state, by, actor, row), read_number(state, strength, actor, row))
+                add_to(state, into, row, amount)
 
 
-class Integrate(Interaction, frozen=True):
+@interaction((*SURFACES, "ball"), ("ball",))
+def bounce(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
+    """Makes it solid to a ball."""
+    offers = step.offers  # of surfaces; one ball meets another in crowd.py
+    for row in targets:
+        count = offers[row, 0]
+        for index in range(len(actors)):
+            offers[row, count + 1 + index] = actors[index]
+        offers[row, 0] = count + len(actors)
+
+
+@interaction(
+    ("trigger", "field", "ball", *SURFACES),
+    ("ball",),
+    points=Slot("number", "from.points"),
+    sound=Slot("sound", "", "in place of the trigger's own"),
+)
+def trigger(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
+    """Scores and sounds when a ball enters a volume, or bounces off anything else."""
+    state, contacts, points, sound = step.state, step.contacts, slot(values, 0), slot(values, 1)[1]
+    last = first = int(contacts[0, 0])
+    while first > 0 and contacts[first, 0] >= step.start_s:
+        first -= 1
+    for actor in actors:
+        if state[actor, columns.VOLUME] == 0.0:
+            for line in range(first + 1, last + 1):
+                row = int(contacts[line, 2])
+                if contacts[line, 1] == actor and contacts[line, 9] >= 0 and row in targets:
+                    scored, point = read_number(state, points, actor, row), vector_at(contacts, line, 3)
+                    report(contacts, contacts[line, 0], actor, row, point, (scored, sound, 0.0), TRIGGERED)
+            continue
+        for ball in targets:
+            part = entry(state, actor, ball)
+            if part < NEVER:
+                before, now = vector_at(state, ball, columns.BEFORE), vector_at(state, ball, columns.POSITION)
+                time_s, scored = step.start_s + part * step.span_s, read_number(state, points, actor, ball)
+                report(
+                    contacts, time_s, actor, ball, lerp(before, now, part), (scored, sound, 0.0), TRIGGERED
+                )
+
+
+@interaction(
+    acts_on=(*MOVABLE, "floor", "wall", "solid"),
+    by=Slot("number", "to.velocity.length", "the value that is shown"),
+    low=Slot("number", 0.0, "the value that is cold"),
+    high=Slot("number", 10.0, "the value that is hot"),
+    cold=Slot("colour", "#2050ff"),
+    hot=Slot("colour", "#ff4020"),
+)
+def colour(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
+    """Replaces its colour with one that shows a value."""
+    state, by, low, high = step.state, slot(values, 0), slot(values, 1), slot(values, 2)
+    cold, hot = slot(values, 3), slot(values, 4)
+    for actor in actors:
+        for row in targets:
+            if reaches(state, actor, row):
+                least = read_number(state, low, actor, row)
+                part = (read_number(state, by, actor, row) - least) / (
+                    read_number(state, high, actor, row) - least
+                )
+                ends = read_vector(state, cold, actor, row), read_vector(state, hot, actor, row)
+                set_vector(
+                    state, row, columns.COLOUR, lerp(ends[0], ends[1], min(part, 1.0) if part > 0 else 0.0)
+                )
+
+
+@interaction((SELF,))
+def integrate(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
     """Moves a free object by its velocity and acceleration, against the surfaces offered to it."""
-
-    acts_from = (SELF,)
-    acts_on = ("ball", "paddle")
-
-    @staticmethod
-    def act(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
-        state, offers, contacts = step.state, step.offers, step.contacts
-        for row in targets:
-            fly(state, offers, contacts, row, step.start_s, step.span_s)
+    state, offers, contacts = step.state, step.offers, step.contacts
+    for row in targets:
+        fly(state, offers, contacts, row, step.start_s, step.span_s)
 
 
-@compilable
-def _midway(state: Floats, row: int, column: int, rate_column: int, span_s: float) -> Vector:
-    return add_scaled(vector_at(state, row, column), vector_at(state, row, rate_column), span_s / 2)
-
-
-AnyInteraction = Gravity | Air | Attract | Bounce | Integrate
-InteractionName = Literal["gravity", "air", "attract", "bounce", "integrate"]
+BUILT_IN = (gravity, air, attract, spring, wind, push, bounce, trigger, colour, integrate)
 
 # What each type does to each other type, unless the world file says otherwise.
-DEFAULTS: dict[tuple[str, str], tuple[AnyInteraction, ...]] = {
-    ("room", "ball"): (Gravity(), Air()),
-    **{(surface, "ball"): (Bounce(),) for surface in SURFACES},
-    (SELF, "ball"): (Integrate(),),
-    (SELF, "paddle"): (Integrate(),),
+DEFAULTS = {
+    ("room", "ball"): (gravity, air),
+    **{(surface, "ball"): (bounce,) for surface in SURFACES},
+    ("field", "ball"): (wind,),
+    ("trigger", "ball"): (trigger,),
+    **{(SELF, kind): (integrate,) for kind in MOVABLE},
 }

@@ -1,12 +1,12 @@
 """What a world file may say: each type of object, with its properties."""
 
 import itertools
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, get_args
 
 import msgspec
 
 from engine.properties import Colour, Coordinate, Part, Position, Rotation, about, check_rotation, quantity
-from engine.snapshot import Finish
+from engine.snapshot import Finish, Form
 from engine.spatial.rotation import NO_ROTATION
 from engine.spatial.vector import ZERO
 
@@ -19,6 +19,13 @@ Mass = Annotated[float, quantity("kg", 1e-4, 1e9)]
 Restitution = Annotated[float, quantity("", 0, 1, "speed of leaving over speed of arriving")]
 Friction = Annotated[float, quantity("", 0, 10, "coefficient of sliding friction")]
 RollingResistance = Annotated[float, quantity("", 0, 1, "the slope on which a ball just stays")]
+Strength = Annotated[float, quantity("", -1e4, 1e4)]
+Amount = Annotated[float, quantity("", -1e9, 1e9)]
+Values = Annotated[
+    dict[str, Amount | tuple[Amount, Amount, Amount]], about("numbers for interactions to read")
+]
+ModelFile = Annotated[str, about("a glTF, OBJ, STL or PLY file in the world's folder")]
+SoundFile = Annotated[str, about("a WAV, OGG or FLAC file in the world's folder")]
 
 
 class Transform(msgspec.Struct, frozen=True, kw_only=True):
@@ -41,6 +48,9 @@ class Object(Transform, frozen=True, kw_only=True, tag_field="type", tag=str.low
     parent: Annotated[str | None, about("the group that carries it")] = None
     shared: Annotated[bool, about("appears only where an instance places it")] = False
     tags: tuple[str, ...] = ()
+    room: Annotated[str | None, about("the first, unless given")] = None
+    like: Annotated[str | None, about("one of the world's own types")] = None
+    values: Values = {}
 
 
 class Group(Object, frozen=True, kw_only=True):
@@ -54,7 +64,31 @@ class Instance(Object, frozen=True, kw_only=True):
     transforms: Annotated[tuple[Transform, ...], about("applied in order, before its own")] = ()
 
 
-class Ball(Object, frozen=True, kw_only=True):
+class Frame(msgspec.Struct, frozen=True):
+    model: ModelFile
+    seconds: Annotated[float, quantity("s", 0.001, 1e6)] = 0.1
+    sound: SoundFile | None = None
+
+
+class Modelled(Object, frozen=True, kw_only=True):
+    """May be drawn as a model, or as a timed sequence of them."""
+
+    model: ModelFile | None = None
+    scale: Annotated[float, quantity("", 1e-6, 1e4, "metres for each of the model's units")] = 1.0
+    frames: tuple[Frame, ...] = ()
+    loop: Annotated[bool, about("if not, its frames play once each time that it triggers")] = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.model and self.frames:
+            raise ValueError("model and frames are both given; list the model among the frames")
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return (self.model,) if self.model else tuple(frame.model for frame in self.frames)
+
+
+class Ball(Modelled, frozen=True, kw_only=True):
     kind: Literal["racquetball", "squash"] = "racquetball"
     velocity: tuple[Speed, Speed, Speed] = ZERO
     spin: tuple[Spin, Spin, Spin] = ZERO
@@ -65,7 +99,7 @@ class Ball(Object, frozen=True, kw_only=True):
     friction: Friction | None = None
 
 
-class Surface(Object, frozen=True, kw_only=True):
+class Surface(Modelled, frozen=True, kw_only=True):
     """Faces its own +Y and collides on both sides. What it does not state, the ball decides."""
 
     restitution: Restitution | None = None
@@ -112,12 +146,69 @@ class Racquet(Paddle, frozen=True, kw_only=True):
             raise ValueError("a racquet goes where the player takes it; for a path or a parent, use a paddle")
 
 
-Leaf = Ball | Floor | Wall | Paddle | Racquet
+class Solid(Surface, frozen=True, kw_only=True):
+    """A box, a sphere or an upright cylinder, which may wear a model."""
+
+    shape: Annotated[Literal["box", "sphere", "cylinder", "none"], about("what balls hit")] = "box"
+    size: Annotated[tuple[Size, Size, Size], about("the model's bounds, unless given")] | None = None
+    colour: Colour = "#c9ced8"
+
+
+class Volume(Object, frozen=True, kw_only=True):
+    """Acts only on what is inside it."""
+
+    shape: Form = "box"
+    size: tuple[Size, Size, Size] = (1.0, 1.0, 1.0)
+
+
+class Field(Volume, frozen=True, kw_only=True):
+    """A vector at each point inside it: the sum of `flow`, `swirl` and `outward`."""
+
+    flow: Annotated[tuple[Strength, Strength, Strength], about("the same everywhere")] = ZERO
+    swirl: Annotated[float, quantity("", -1e4, 1e4, "anticlockwise round its own Y")] = 0.0
+    outward: Annotated[float, quantity("", -1e4, 1e4, "away from its middle")] = 0.0
+    fade: Annotated[float, quantity("", 0, 1, "the share that is lost from its middle to its edge")] = 0.0
+    colour: Colour = "#39c6f0"
+
+
+class Trigger(Volume, frozen=True, kw_only=True):
+    """Scores, and may sound, when a ball enters."""
+
+    points: Annotated[int, quantity("", -1e6, 1e6)] = 1
+    sound: SoundFile | None = None
+    colour: Colour = "#ffb92e"
+
+
+class Sound(Object, frozen=True, kw_only=True):
+    """Heard from wherever it is. It can follow a path, ride in a group, or drift and be pulled about."""
+
+    sound: SoundFile | None = None
+    volume: Annotated[float, quantity("", 0, 4)] = 1.0
+    loop: bool = True
+    velocity: tuple[Speed, Speed, Speed] = ZERO
+    colour: Colour = "#8ee06a"
+
+
+class Portal(Object, frozen=True, kw_only=True):
+    """An upright doorway that faces its own Z. Whoever walks through, either way, arrives elsewhere."""
+
+    to: Annotated[str | None, about("the room; this one, unless given")] = None
+    arrive: Annotated[Position, about("where their feet are then")] = ZERO
+    heading: Annotated[float, quantity("degrees", -360, 360, "how they then face, to the left of -Z")] = 0.0
+    size: Annotated[tuple[Size, Size], about("width and height")] = (1.2, 2.2)
+    colour: Colour = "#a86bff"
+
+
+Leaf = Ball | Floor | Wall | Paddle | Racquet | Solid | Field | Trigger | Sound | Portal
 AnyObject = Leaf | Group | Instance
 
 
-def type_name(declared: msgspec.Struct) -> str:
+def type_name(declared: msgspec.Struct | type[msgspec.Struct]) -> str:
     return str(declared.__struct_config__.tag)
+
+
+TYPES: dict[str, type[AnyObject]] = {type_name(kind): kind for kind in get_args(AnyObject)}
+LEAF_TYPES = tuple(type_name(kind) for kind in get_args(Leaf))
 
 
 class BallKind(NamedTuple):

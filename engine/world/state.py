@@ -1,5 +1,6 @@
 """A world's state is one array: a row for each node of the scene graph, a column for each field."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -28,11 +29,11 @@ LAST_ACCELERATION = 17
 RESTING_ON = 20  # the row of the surface that a ball lies or rolls on, else ROOM
 CHANGING_END = 21
 # What an object is like.
-MOTION = 21  # STILL, DRIVEN or FREE
+MOTION = 21  # STILL, DRIVEN, FREE or STOPPED
 PLANE = 22  # a still surface's +Y in the room, and how far along that it lies
 HALF_THICKNESS = 26
 RADIUS = 27  # of a ball or a disc; a rectangle's reaches its corners
-HALF_SIZE = 28  # a rectangle's, along X and Z; zero for anything round
+HALF_SIZE = 28  # a box's or a rectangle's, along X and Z; zero for a disc, and SPHERE for a sphere
 MASS = 30  # zero for immovable
 INERTIA = 31  # over mass times radius squared
 RESTITUTION = 32  # slow, fast, softening speed; a surface's is UNSTATED or one value
@@ -49,12 +50,32 @@ GRAVITY = 48
 AIR_DENSITY = 49
 TIME = 50
 PACE = 51  # under 1 in slow motion. A force that does not depend on speed is scaled by its square
-COLUMNS = 52
+SPAN = 52  # of the step under way
+# What most worlds never touch.
+CENTRE = 53  # of a solid's shape, in its own frame
+VOLUME = 56  # one of VOLUMES, or zero for what reaches everywhere
+HALF_EXTENT = 57
+FLOW = 60
+SWIRL = 63
+OUTWARD = 64
+FADE = 65
+POINTS = 66
+COLOUR = 67
+BEFORE = 70  # where a ball was as the step began, if a trigger watches it
+# Changes that wait until every cell has read the old state.
+NEW_POSITION = 73
+NEW_VELOCITY = 76
+NEW_SPIN = 79
+COLUMNS = 82  # three more follow for each name in the objects' own `values`
 
-STILL, DRIVEN, FREE = 0.0, 1.0, 2.0
-UNSTATED = -1.0
+STILL, DRIVEN, FREE, STOPPED = 0.0, 1.0, 2.0, 3.0
+UNSTATED = SPHERE = -1.0
+VOLUMES = BOX, ELLIPSOID, CYLINDER = 1.0, 2.0, 3.0
 
-CONTACT_COLUMNS = 10  # time, surface, ball, point, normal, speed
+# Time, surface, ball, point, normal, speed. For other news the speed is one of these, and a trigger has its
+# points and the number of its sound in place of the normal.
+CONTACT_COLUMNS = 10
+TRIGGERED, BLEW_UP = -1.0, -2.0
 
 
 class Step(NamedTuple):
@@ -65,6 +86,9 @@ class Step(NamedTuple):
     contacts: Floats  # row 0 holds the count of those after it
     start_s: float
     span_s: float
+
+
+Act = Callable[[Step, Rows, Rows, Floats], None]  # given those that act, those acted upon, and its slots
 
 
 @compilable
@@ -94,3 +118,16 @@ def set_pose(array: Floats, row: int, column: int, pose: Pose) -> None:
     set_vector(array, row, column, pose.position)
     set_vector(array, row, column + 3, pose.rotation[:3])
     array[row, column + 6] = pose.rotation[3]
+
+
+@compilable
+def report(
+    contacts: Floats, time_s: float, actor: int, row: int, point: Vector, normal: Vector, speed: float
+) -> None:
+    line = int(contacts[0, 0]) + 1
+    if line < len(contacts):
+        contacts[0, 0] = line
+        set_vector(contacts, line, 0, (time_s, float(actor), float(row)))
+        set_vector(contacts, line, 3, point)
+        set_vector(contacts, line, 6, normal)
+        contacts[line, 9] = speed

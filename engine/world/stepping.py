@@ -6,7 +6,6 @@ It calls each interaction by its address, so a change to the matrix compiles not
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import msgspec
 import numba
 import numpy as np
 from llvmlite import ir
@@ -21,8 +20,7 @@ from engine.spatial.rotation import turn_between
 from engine.spatial.vector import ZERO, scale, sub
 from engine.world import state as columns
 from engine.world.flight import MAX_CONTACTS
-from engine.world.matrix import Rule
-from engine.world.state import ROOM, Rows, Step, pose_at, set_pose, set_vector
+from engine.world.state import ROOM, Act, Rows, Step, pose_at, set_pose, set_vector
 
 SAME_TIME_S = 1e-9
 
@@ -39,16 +37,26 @@ class Program(NamedTuple):
     values: Floats
 
 
-def pack(rules: Sequence[Rule]) -> Program:
+class Call(NamedTuple):
+    act: Act
+    actors: Sequence[int]
+    targets: Sequence[int]
+    values: Sequence[float] = ()
+
+
+def address_of(act: Act) -> int:
+    """Compiles it, the first time."""
+    return int(compiled_address(act, _ACT).address)
+
+
+def pack(program: Sequence[Call]) -> Program:
     calls: list[tuple[int, ...]] = []
     rows: list[int] = []
     values: list[float] = []
-    for interaction, actors, targets in rules:
-        parameters = msgspec.structs.astuple(interaction)
+    for act, actors, targets, parameters in program:
         row_marks = (len(rows), len(rows) + len(actors), len(rows) + len(actors) + len(targets))
-        address = compiled_address(interaction.act, _ACT).address
-        calls.append((address, *row_marks, len(values), len(values) + len(parameters)))
-        rows += actors + targets
+        calls.append((address_of(act), *row_marks, len(values), len(values) + len(parameters)))
+        rows += (*actors, *targets)
         values += parameters
     return Program(
         np.array(calls, np.int64).reshape(-1, 6), np.array(rows, np.uint32), np.array(values, float)
@@ -83,6 +91,7 @@ def run(
         for row in free:
             set_vector(state, row, columns.ACCELERATION, ZERO)
             state[row, columns.DAMPING] = offers[row, 0] = 0
+        state[ROOM, columns.SPAN] = end_s - start_s
         step = Step(state, offers, contacts, start_s, end_s - start_s)
         for index in range(len(calls)):
             address, actors, targets, end, first_value, end_value = calls[index]
@@ -96,6 +105,15 @@ def run(
                 for column in range(columns.MOTION_END):
                     trail[tick - last_tick - 1, index, column] = state[balls[index], column]
     return tick, int(contacts[0, 0])
+
+
+def place_driven(state: Floats, keys: Floats, driven: Rows) -> None:
+    """Put tracked and scripted nodes where they are now. This runs as plain Python, after an edit."""
+    for row in driven.tolist():
+        parent = pose_at(state, int(state[row, columns.PARENT]), columns.POSE)
+        set_pose(
+            state, row, columns.POSE, compose(parent, _on_path(state, keys, row, state[ROOM, columns.TIME]))
+        )
 
 
 @compilable

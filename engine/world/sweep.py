@@ -65,12 +65,15 @@ def motion_of(state: Floats, row: int) -> Motion:
 
 @compilable
 def away_from(state: Floats, surface: int, pose: Pose, point: Vector) -> tuple[float, Vector]:
-    """How far a point is from a rectangle or a solid disc, and the direction from it."""
-    x, y, z = local = unrotate(pose.rotation, sub(point, pose.position))
+    """How far a point is from a rectangle, a box, a solid disc or a sphere, and the direction from it."""
+    local = unrotate(pose.rotation, sub(point, pose.position))
+    x, y, z = local = sub(local, vector_at(state, surface, columns.CENTRE))
     half_x, half_z = state[surface, columns.HALF_SIZE], state[surface, columns.HALF_SIZE + 1]
     half_y = state[surface, columns.HALF_THICKNESS]
+    if half_x == columns.SPHERE:
+        return length(local) - half_y, rotate(pose.rotation, unit(local, UP))
     if half_x > 0.0:
-        nearest = (clamp(x, -half_x, half_x), 0.0, clamp(z, -half_z, half_z))
+        nearest = (clamp(x, -half_x, half_x), clamp(y, -half_y, half_y), clamp(z, -half_z, half_z))
     else:
         inwards = state[surface, columns.RADIUS] / max(
             math.sqrt(x * x + z * z), state[surface, columns.RADIUS]
@@ -90,6 +93,7 @@ def within_reach(state: Floats, surface: int, position: Vector, reach_m: float, 
     if state[surface, columns.GHOSTLY]:
         return False
     offset = sub(position, vector_at(state, surface, columns.POSITION))
+    reach_m += length(vector_at(state, surface, columns.CENTRE))
     reach_m += state[surface, columns.RADIUS] + length(vector_at(state, surface, columns.VELOCITY)) * step_s
     return bool(dot(offset, offset) <= reach_m * reach_m)
 

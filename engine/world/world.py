@@ -6,25 +6,22 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
-import msgspec
 import numpy as np
 
 from engine.errors import UserError
-from engine.events import TICK_HZ
-from engine.properties import with_value
-from engine.snapshot import Contact, Floats
-from engine.spatial.pose import Pose
-from engine.spatial.vector import ZERO, Vector
+from engine.events import TICK_HZ, EnterRoom, MoveObject, SetProperty, WorldEdit
+from engine.snapshot import Contact, Effects, Floats, Signal
+from engine.spatial.pose import Pose, apply, compose, invert
+from engine.spatial.vector import ZERO, Vector, lerp
+from engine.world import editing
 from engine.world import state as columns
+from engine.world.effects import History, effects
 from engine.world.file import WorldFile
-from engine.world.flight import MAX_CONTACTS
-from engine.world.graph import unfold
 from engine.world.impact import Stroke, solve_stroke
-from engine.world.interactions import Bounce
-from engine.world.layout import lay_out, look
-from engine.world.matrix import make_rules
+from engine.world.objects import Portal, Racquet
+from engine.world.scene import Scene
 from engine.world.state import ROOM, set_vector
-from engine.world.stepping import pack, run
+from engine.world.stepping import place_driven, run
 
 _NO_TRAIL = np.empty((0, 0, 0))
 _TWO_KEYS, _KEY_BYTES = struct.Struct("16d"), 64  # numpy takes four times as long to store them
@@ -34,8 +31,8 @@ _MOTION_KEYS = ("position", "rotation", "velocity", "spin", "path")
 class Contacts:
     """The contacts of a step, in order of time. They become objects only when read."""
 
-    def __init__(self, rows: Floats, names: Sequence[str]) -> None:
-        self._rows, self._names = rows, names
+    def __init__(self, rows: Floats, names: Sequence[str], signals: Sequence[Signal] = ()) -> None:
+        self._rows, self._names, self.signals = rows, names, signals
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -62,42 +59,28 @@ class State(NamedTuple):
 
 
 class World:
-    def __init__(self, file: WorldFile) -> None:
+    """One room of a world file: the first, unless another is named."""
+
+    def __init__(self, file: WorldFile, room: str | None = None) -> None:
         self.tick, self.pace = 0, 1.0
+        self.needed: frozenset[str] = frozenset()  # objects that go from room to room, and cannot be removed
         self._path_s = 0.0  # scripted objects are at this time of their paths, plus time_s * pace
-        self._build(file)
+        self._history = History()
+        self._use(Scene(file, room))
 
-    def _build(self, file: WorldFile) -> None:
-        nodes = unfold(file.objects)
-        state, keys = lay_out(file, nodes)
-        driven, free = (
-            np.flatnonzero(state[:, columns.MOTION] == motion).astype(np.uint32)
-            for motion in (columns.DRIVEN, columns.FREE)
-        )
-        rules = make_rules(nodes, file.cells, free.tolist())
-        offered = np.zeros(len(nodes), int)
-        for rule in rules:
-            offered[list(rule.targets)] += len(rule.actors) * isinstance(rule.interaction, Bounce)
-
-        self.file = file
-        self.leaves = {node.name: node.leaf for node in nodes if node.leaf}
-        self.things = tuple(look(name, leaf) for name, leaf in self.leaves.items())
-        self._names = [node.name for node in nodes]
-        self._rows = {name: row for row, name in enumerate(self._names)}
-        self._leaf_rows = np.array([self._rows[name] for name in self.leaves], int)
-        self.balls = tuple(thing.name for thing in self.things if thing.shape == "ball")
-        self._ball_rows = np.array([self._rows[name] for name in self.balls], np.uint32)
-        self.free = frozenset(self._names[row] for row in free)  # the objects that the matrix moves
-        self._state, self._keys = state, keys
+    def _use(self, scene: Scene) -> None:
+        self.scene, self.file, self.room, self.matrix = scene, scene.file, scene.room.name, scene.matrix
+        self.leaves, self.things, self.balls = scene.leaves, scene.things, scene.balls
+        self.free = scene.free  # the objects that the matrix moves
+        self.portals = {name: leaf for name, leaf in scene.leaves.items() if isinstance(leaf, Portal)}
+        self._names, self._rows, self._program = scene.names, scene.rows, scene.program
+        self._state, self._keys = scene.state.copy(), scene.keys.copy()
         self._held = {
-            thing.name: (int(state[self._rows[thing.name], columns.FIRST_KEY]), self.state(thing.name).pose)
-            for thing in self.things
-            if thing.shape == "racquet"
+            name: (int(scene.state[scene.rows[name], columns.FIRST_KEY]), self.state(name).pose)
+            for name, leaf in scene.leaves.items()
+            if isinstance(leaf, Racquet)
         }
-        self._contacts = np.zeros((1 + max(2 * len(free) * MAX_CONTACTS, 1024), columns.CONTACT_COLUMNS))
-        self._no_contacts = Contacts(self._contacts[:0], self._names)
-        offers = np.zeros((len(nodes), 1 + offered.max()), np.uint32)
-        self._program = (*pack(rules), driven, free, self._ball_rows, offers, self._contacts)
+        self._no_contacts = Contacts(scene.contacts[:0], scene.names)
 
     @property
     def time_s(self) -> float:
@@ -109,10 +92,41 @@ class World:
         while self.tick < last_tick:
             self.tick, count = run(self._state, self._keys, *self._program, trail, self.tick, last_tick)
             if count:
-                found.append(self._contacts[1 : count + 1].copy())
+                found.append(self.scene.contacts[1 : count + 1].copy())
         if not found:
             return self._no_contacts
-        return Contacts(found[0] if len(found) == 1 else np.concatenate(found), self._names)
+        rows = found[0] if len(found) == 1 else np.concatenate(found)
+        if rows[rows[:, -1].argmin(), -1] >= 0:
+            return Contacts(rows, self._names)
+        self._history, signals = self._history.after(self.scene, rows[rows[:, -1] < 0])
+        return Contacts(rows[rows[:, -1] >= 0], self._names, signals)
+
+    @property
+    def points(self) -> int:
+        """From triggers, so far."""
+        return self._history.points
+
+    @property
+    def stopped(self) -> tuple[str, ...]:
+        """The objects whose motion blew up. Any edit lets them try again."""
+        return self._history.stopped
+
+    def effects(self) -> Effects | None:
+        """For the snapshot."""
+        if self.scene.has_effects or self._history.stopped:
+            return effects(self.scene, self._state, self._history, self.time_s)
+        return None
+
+    def portal_between(self, before: Vector, after: Vector) -> Portal | None:
+        """The one that a head goes through on its way."""
+        for name, portal in self.portals.items():
+            portal_from_room = invert(self.state(name).pose)
+            a, b = apply(portal_from_room, before), apply(portal_from_room, after)
+            if (a[2] < 0) != (b[2] < 0):
+                x, y, _ = lerp(a, b, a[2] / (a[2] - b[2]))
+                if abs(x) <= portal.size[0] / 2 and abs(y) <= portal.size[1] / 2:
+                    return portal
+        return None
 
     def new_trail(self, ticks: int) -> Floats:
         """Indexed by tick, then as `balls` is, then position, rotation, velocity and spin."""
@@ -120,7 +134,7 @@ class World:
 
     def trail_now(self) -> Floats:
         """A trail of the present tick alone."""
-        return self._state[None, self._ball_rows, : columns.MOTION_END]
+        return self._state[None, self.scene.ball_rows, : columns.MOTION_END]
 
     def move(self, racquet: str, pose: Pose, ticks: int = 1, jump: bool = False) -> None:
         """Sweep a racquet to a pose over the coming ticks. With `jump` it goes at once, hitting nothing."""
@@ -148,7 +162,7 @@ class World:
     @property
     def gravity(self) -> float:
         """As it seems at this pace."""
-        return self.file.gravity * self.pace**2
+        return float(self._state[ROOM, columns.GRAVITY]) * self.pace**2
 
     def without_racquets(self) -> Self:
         """A copy in which to see what the balls will do if left alone."""
@@ -160,6 +174,9 @@ class World:
     def launch(self, ball: str, position: Vector, velocity: Vector = ZERO, spin: Vector = ZERO) -> None:
         row = self._rows[ball]
         self._state[row, columns.VELOCITY : columns.CHANGING_END] = 0.0
+        if ball in self.stopped:
+            self._state[row, columns.MOTION] = columns.FREE
+            self._history = self._history._replace(stopped=tuple(n for n in self.stopped if n != ball))
         for column, vector in (
             (columns.POSITION, position),
             (columns.VELOCITY, velocity),
@@ -186,7 +203,7 @@ class World:
 
     def poses(self) -> Floats:
         """A fresh array, with a row for each of `things`."""
-        return self._state[:, : columns.VELOCITY].take(self._leaf_rows, axis=0)
+        return self._state[:, : columns.VELOCITY].take(self.scene.leaf_rows, axis=0)
 
     def hashed(self, earlier: int = 0) -> int:
         """A hash of the exact state, chained on an earlier one."""
@@ -199,25 +216,57 @@ class World:
         return twin
 
     def set_property(self, name: str, key: str, value: Any) -> None:
-        """Change a property of the room or of an object in the file. All else carries on as it was."""
-        objects = {item.name: item for item in self.file.objects}
-        if name == "room":
-            file = with_value(self.file, key, value, name)
-        elif name in objects:
-            objects[name] = with_value(objects[name], key, value, name)
-            file = msgspec.structs.replace(self.file, objects=tuple(objects.values()))
+        self.apply(SetProperty(name, key, value))
+
+    def apply(self, edit: WorldEdit) -> None:
+        """Between ticks. All that it does not touch carries on. After a UserError, nothing has changed."""
+        file, room, restarted = self.file, self.room, None
+        if isinstance(edit, EnterRoom):
+            room = edit.room
+        elif isinstance(edit, MoveObject):
+            file, restarted = self._moved(edit), edit.name
         else:
-            raise UserError(f'no object is named "{name}"')
+            file = editing.edited(file, edit, room)
+            restarted = edit.name if isinstance(edit, SetProperty) and edit.key in _MOTION_KEYS else None
+        scene = Scene(file, room or None, {name.partition("/")[0] for name in self.needed})
+        for name in sorted(self.needed):
+            if type(scene.leaves.get(name)) is not type(self.leaves[name]):
+                raise UserError(f'this would take "{name}" out of a game under way; change the world file')
         before = self.copy()
-        self._build(file)
+        self._use(scene)
+        self._carry_on(before, restarted)
+
+    def _moved(self, edit: MoveObject) -> WorldFile:
+        if edit.name not in self._rows or edit.name in ("", "room"):
+            raise UserError(f'no object in this room is named "{edit.name}"')
+        owner, now = edit.name.partition("/")[0], self.state(edit.name).pose
+        to = editing.checked_pose(edit.position, edit.rotation or now.rotation, edit.name)
+        if owner != edit.name:  # a part of an instance takes the whole of it along
+            to = compose(compose(to, invert(now)), self.state(owner).pose)
+        parent = State.of(self._state[self.scene.nodes[self._rows[owner]].parent]).pose
+        return editing.moved(self.file, owner, parent, self.state(owner).pose, to, turned=bool(edit.rotation))
+
+    def _carry_on(self, before: "World", restarted: str | None) -> None:
+        """Take over the clock, and the state of each object that the file starts as it did before."""
         self._keys[:, 0] -= before._path_s + self.time_s * (before.pace - 1)
         self.pace = 1.0
         self.set_pace(before.pace)
         self._path_s, self._state[ROOM, columns.TIME] = before._path_s, before._state[ROOM, columns.TIME]
-        restarted = name if key in _MOTION_KEYS else None
-        for kept in self.free & before.free - {restarted}:
-            self._state[self._rows[kept], : columns.MOTION_END] = before._state[
-                before._rows[kept], : columns.MOTION_END
-            ]
+        self._history = self._history._replace(stopped=())
+        if self.things == before.things:
+            self.things = before.things
+
+        kept = [name for name in self.free & before.free if name != restarted]
+        new, old = (np.array([world._rows[name] for name in kept], int) for world in (self, before))
+        for first, end, carried in (
+            (0, columns.MOTION_END, columns.CHANGING_END),
+            (columns.COLOUR, columns.COLOUR + 3, columns.COLOUR + 3 * self.scene.coloured),
+        ):
+            same = (self.scene.state[new, first:end] == before.scene.state[old, first:end]).all(axis=1)
+            self._state[new[same], first:carried] = before._state[old[same], first:carried]
+        rows_now = np.array([self._rows.get(name, ROOM) for name in before._names])
+        self._state[:, columns.RESTING_ON] = rows_now[self._state[:, columns.RESTING_ON].astype(int)]
         for racquet in self._held.keys() & before._held.keys():
             self.move(racquet, before.state(racquet).pose, jump=True)
+            self.set_solid(racquet, not before._state[before._rows[racquet], columns.GHOSTLY])
+        place_driven(self._state, self._keys, self.scene.driven)

@@ -105,7 +105,8 @@ def _stored(played: list[Played]) -> list[Tick]:
             for body in now.bodies
         )
         news = None if now.score is score else now.score
-        ticks.append(Tick(now.time_s, now.state_hash, len(samples), tuple(edits), bodies, now.contacts, news))
+        inputs = len(samples), tuple(edits)
+        ticks.append(Tick(now.time_s, now.state_hash, *inputs, bodies, now.contacts, news, now.effects))
         score = now.score
     return ticks
 

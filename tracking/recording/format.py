@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.events import TICK_HZ, Edit
-from engine.snapshot import Contact, Evidence, Floats, Score, Thing
+from engine.snapshot import Contact, Effects, Evidence, Floats, Score, Thing
 
 VERSION = 1
 
@@ -79,6 +79,7 @@ class Tick(msgspec.Struct, frozen=True, omit_defaults=True):
     bodies: tuple[StoredBody, ...] = ()
     contacts: tuple[Contact, ...] = ()
     score: Score | None = None  # at the start of a batch, and when it changes
+    effects: Effects | None = None
 
 
 class Batch(msgspec.Struct, frozen=True):

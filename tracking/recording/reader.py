@@ -182,5 +182,12 @@ class Recording:
                 for body in tick.bodies
             )
             yield Snapshot(
-                tick.time_s, scene.things, its_poses, bodies, tick.contacts, score, tick.state_hash
+                tick.time_s,
+                scene.things,
+                its_poses,
+                bodies,
+                tick.contacts,
+                score,
+                tick.state_hash,
+                tick.effects,
             )

@@ -11,10 +11,11 @@ import numpy as np
 import pygame
 import pytest
 
-from engine.display.models import MOST_BYTES, load_model
+from engine.display.models import load_model
 from engine.display.view import perspective, project
 from engine.display.window import Window
 from engine.errors import UserError
+from engine.meshes import MOST_BYTES
 from engine.snapshot import Segment
 from engine.spatial.pose import ORIGIN, Pose, apply
 from tests.conftest import ROOT

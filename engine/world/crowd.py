@@ -1,0 +1,223 @@
+"""Ball against ball, as a pass of its own.
+
+A grid finds the pairs whose paths through the step come near. Their impacts are taken earliest first, along
+straight lines. Each ball is then given its new velocity, and moved back to where it would have had to start
+with it, so that `integrate` leaves it in the right place.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.compiled import compilable, compiled
+from engine.snapshot import Floats
+from engine.spatial.vector import UP, ZERO, across, add, add_scaled, cross, dot, length, scale, sub, unit
+from engine.world import state as columns
+from engine.world.impact import restitution
+from engine.world.state import Rows, Step, add_vector, report, vector_at
+from engine.world.sweep import NEVER
+
+ROUNDS = 8  # of impacts that lead to others, in one step
+PAIRS_EACH = 32  # a ball with more neighbours than this, on average, passes through some
+GENTLE_MPS = 0.25  # a slower impact has no rebound and is not reported, so that a heap settles
+PARTING = 0.4  # the share of an overlap that is undone in a step
+ACTS, YIELDS = 1, 2
+RADIUS, REACH, SINCE, WORK_COLUMNS = (
+    13,
+    14,
+    15,
+    16,
+)  # a working row has these after position, velocity and spin
+
+
+def collide_balls(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
+    """`values` lists the balls on either side: each one's row, then ACTS, YIELDS or both."""
+    _collide(step.state, step.contacts, values.reshape(-1, 2).astype(np.int64), step.start_s, step.span_s)
+
+
+@compiled
+def _collide(
+    state: Floats, contacts: Floats, balls: NDArray[np.int64], start_s: float, span_s: float
+) -> None:
+    work = np.zeros((len(balls), WORK_COLUMNS))
+    for index in range(len(balls)):
+        row = balls[index, 0]
+        for column in range(columns.MOTION_END):
+            work[index, column] = state[row, column]
+        work[index, RADIUS] = state[row, columns.RADIUS]
+        speed = length(vector_at(state, row, columns.VELOCITY))
+        work[index, REACH] = 1.1 * state[row, columns.RADIUS] + speed * span_s / 2
+    pairs = _neighbours(work, balls, span_s)
+    times, met = np.empty(len(pairs)), np.empty(len(pairs), np.int64)
+    for _ in range(ROUNDS):
+        count = 0
+        for pair in range(len(pairs)):
+            times[count], met[count] = _meeting_s(work, pairs[pair, 0], pairs[pair, 1], span_s), pair
+            count += times[count] < NEVER
+        for index in np.argsort(times[:count]):
+            a, b = pairs[met[index], 0], pairs[met[index], 1]
+            at_s = _meeting_s(work, a, b, span_s)  # an earlier impact may have changed it
+            if at_s < NEVER:
+                _hit(state, contacts, work, balls, a, b, max(at_s, 0.0), start_s)
+        if count == 0:
+            break
+    for index in range(len(balls)):
+        row = balls[index, 0]
+        for now, change in (
+            (columns.POSITION, columns.NEW_POSITION),
+            (columns.VELOCITY, columns.NEW_VELOCITY),
+            (columns.SPIN, columns.NEW_SPIN),
+        ):
+            add_vector(state, row, change, sub(vector_at(work, index, now), vector_at(state, row, now)), 1.0)
+    for pair in range(len(pairs)):
+        _part(state, balls, pairs[pair, 0], pairs[pair, 1])
+        _part(state, balls, pairs[pair, 1], pairs[pair, 0])
+
+
+@compilable
+def _neighbours(work: Floats, balls: NDArray[np.int64], span_s: float) -> NDArray[np.int64]:
+    """Each ball looks for those with less reach than its own, in a hashed grid sized for the mean reach."""
+    count, size = len(work), 4
+    while size < 4 * count:
+        size *= 2
+    cell_m = 4 * work[:, REACH].mean()
+    middles = np.empty((count, 3))
+    latest, earlier, cells = np.full(size, -1), np.empty(count, np.int64), np.empty(count, np.int64)
+    for a in range(count):
+        for axis in range(3):
+            middles[a, axis] = work[a, axis] + work[a, columns.VELOCITY + axis] * span_s / 2
+        x, y, z = _cell(middles, a, 0.0, cell_m)
+        cells[a] = _key(x, y, z)
+        earlier[a], latest[cells[a] & (size - 1)] = latest[cells[a] & (size - 1)], a
+    pairs, found = np.empty((PAIRS_EACH * count, 2), np.int64), 0
+    for a in range(count):
+        low, high = (
+            _cell(middles, a, -2 * work[a, REACH], cell_m),
+            _cell(middles, a, 2 * work[a, REACH], cell_m),
+        )
+        if (4 * work[a, REACH] / cell_m) ** 3 > count:  # a giant does better to ask everybody
+            for b in range(count):
+                found = _note(pairs, found, work, balls, middles, a, b)
+            continue
+        for x in range(low[0], high[0] + 1):
+            for y in range(low[1], high[1] + 1):
+                for z in range(low[2], high[2] + 1):
+                    key = _key(x, y, z)
+                    b = latest[key & (size - 1)]
+                    while b >= 0 and found < len(pairs):
+                        if cells[b] == key:
+                            found = _note(pairs, found, work, balls, middles, a, b)
+                        b = earlier[b]
+    return pairs[:found]
+
+
+@compilable
+def _cell(middles: Floats, a: int, offset_m: float, cell_m: float) -> tuple[int, int, int]:
+    x, y, z = scale(add(vector_at(middles, a, 0), (offset_m, offset_m, offset_m)), 1 / cell_m)
+    return (math.floor(x), math.floor(y), math.floor(z))
+
+
+@compilable
+def _key(x: int, y: int, z: int) -> int:
+    return x * 0x1F3D5B79A1C3 + y * 0x2545F4914F6D + z * 0x3C6EF372FE95
+
+
+@compilable
+def _note(
+    pairs: NDArray[np.int64],
+    found: int,
+    work: Floats,
+    balls: NDArray[np.int64],
+    middles: Floats,
+    a: int,
+    b: int,
+) -> int:
+    offset, reach_m = sub(vector_at(middles, a, 0), vector_at(middles, b, 0)), work[a, REACH] + work[b, REACH]
+    smaller = (work[b, REACH] < work[a, REACH]) | ((work[b, REACH] == work[a, REACH]) & (b < a))
+    wanted = _moves(balls, a, b) | _moves(balls, b, a)
+    if smaller & wanted & (found < len(pairs)) & (dot(offset, offset) < reach_m * reach_m):
+        pairs[found, 0], pairs[found, 1] = a, b
+        found += 1
+    return found
+
+
+@compilable
+def _moves(balls: NDArray[np.int64], a: int, b: int) -> bool:
+    return bool((balls[a, 1] & ACTS > 0) & (balls[b, 1] & YIELDS > 0))
+
+
+@compilable
+def _meeting_s(work: Floats, a: int, b: int, span_s: float) -> float:
+    """When they touch. For two that overlap and close it is in the past, so the deepest come first."""
+    since_s = max(work[a, SINCE], work[b, SINCE])
+    velocity = sub(vector_at(work, b, columns.VELOCITY), vector_at(work, a, columns.VELOCITY))
+    offset = add_scaled(sub(vector_at(work, b, 0), vector_at(work, a, 0)), velocity, since_s)
+    closing, gap = -dot(offset, velocity), dot(offset, offset) - (work[a, RADIUS] + work[b, RADIUS]) ** 2
+    square = closing * closing - dot(velocity, velocity) * gap
+    if closing < 1e-9 or square < 0.0:
+        return NEVER
+    at_s = since_s + gap / (closing + math.sqrt(square))
+    if since_s > 0.0:
+        at_s = max(at_s, since_s)
+    return float(at_s) if at_s < span_s else NEVER
+
+
+@compilable
+def _lightness(state: Floats, row: int) -> float:
+    return float(1 / state[row, columns.MASS]) if state[row, columns.MOTION] == columns.FREE else 0.0
+
+
+@compilable
+def _hit(
+    state: Floats,
+    contacts: Floats,
+    work: Floats,
+    balls: NDArray[np.int64],
+    a: int,
+    b: int,
+    at_s: float,
+    start_s: float,
+) -> None:
+    one, other = balls[a, 0], balls[b, 0]
+    light_a, light_b = _lightness(state, one), _lightness(state, other)
+    if light_a + light_b == 0.0:
+        return
+    centre = add_scaled(vector_at(work, a, 0), vector_at(work, a, columns.VELOCITY), at_s)
+    relative = sub(vector_at(work, b, columns.VELOCITY), vector_at(work, a, columns.VELOCITY))
+    normal = unit(add_scaled(sub(vector_at(work, b, 0), vector_at(work, a, 0)), relative, at_s), UP)
+    approach = max(-dot(relative, normal), 0.0)
+    rebound = math.sqrt(restitution(state, one, approach) * restitution(state, other, approach))
+    lively = approach > GENTLE_MPS * state[columns.ROOM, columns.PACE]
+    push = (1 + rebound * lively) * approach / (light_a + light_b)
+
+    rims = add(
+        scale(vector_at(work, a, columns.SPIN), work[a, RADIUS]),
+        scale(vector_at(work, b, columns.SPIN), work[b, RADIUS]),
+    )
+    slip = sub(across(relative, normal), cross(rims, normal))
+    give = light_a * (1 + 1 / state[one, columns.INERTIA]) + light_b * (1 + 1 / state[other, columns.INERTIA])
+    friction = min(state[one, columns.FRICTION], state[other, columns.FRICTION])
+    drag = scale(unit(slip, ZERO), -min(length(slip) / give, friction * push))
+    point = add_scaled(centre, normal, work[a, RADIUS])
+    for index, by, sign, light in ((a, b, -1.0, light_a), (b, a, 1.0, light_b)):
+        if _moves(balls, by, index):
+            row, change = balls[index, 0], scale(add_scaled(drag, normal, push), sign * light)
+            add_vector(work, index, columns.VELOCITY, change, 1.0)
+            add_vector(work, index, columns.POSITION, change, -at_s)
+            turning = -light / (state[row, columns.INERTIA] * work[index, RADIUS])
+            add_vector(work, index, columns.SPIN, cross(normal, drag), turning)
+            if lively:
+                report(contacts, start_s + at_s, balls[by, 0], row, point, scale(normal, sign), approach)
+        work[index, SINCE] = at_s
+
+
+@compilable
+def _part(state: Floats, balls: NDArray[np.int64], a: int, b: int) -> None:
+    one, other = balls[a, 0], balls[b, 0]
+    offset = sub(vector_at(state, other, columns.POSITION), vector_at(state, one, columns.POSITION))
+    overlap_m = state[one, columns.RADIUS] + state[other, columns.RADIUS] - length(offset)
+    if overlap_m > 0.0 and _moves(balls, a, b) and _lightness(state, other) > 0.0:
+        share = _lightness(state, other) / (_lightness(state, one) + _lightness(state, other))
+        apart = unit(offset, (1.0 if a < b else -1.0, 0.0, 0.0))
+        add_vector(state, other, columns.NEW_POSITION, apart, PARTING * share * overlap_m)

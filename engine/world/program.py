@@ -1,0 +1,78 @@
+"""From the matrix's rules to the calls of one step, in their order."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from engine.snapshot import Floats
+from engine.spatial.vector import ZERO, add_scaled, dot, length, scale
+from engine.world import state as columns
+from engine.world.catalogue import interactions, settings
+from engine.world.crowd import ACTS, YIELDS, collide_balls
+from engine.world.flight import BLOWN_UP_M, stop
+from engine.world.matrix import Rule
+from engine.world.slots import packed
+from engine.world.state import ROOM, Rows, Step, add_vector, set_vector, vector_at
+from engine.world.stepping import Call, address_of
+from engine.world.sweep import Flight, first_touch, within_reach
+
+
+def make_calls(
+    rules: Sequence[Rule], balls: set[int], own_columns: Mapping[str, int], sounds: Sequence[str]
+) -> list[Call]:
+    """Cells off the diagonal; the changes that they put aside; the diagonal; and last, triggers."""
+    for act in (collide_balls, commit, remember):
+        address_of(act)
+    across: list[Call] = []
+    diagonal: list[Call] = []
+    triggers: list[Call] = []
+    changed: set[int] = set()
+    for item, actors, targets in rules:
+        declared, values = interactions()[item["name"]], list[float]()
+        for key, value in settings(item).items():
+            slot = declared.slots[key]
+            given: Any = sounds.index(value) if slot.kind == "sound" else value
+            values += packed(slot, given, own_columns, diagonal=not actors)
+            if slot.kind == "output" and value != "to.acceleration":
+                changed.update(targets)
+        call = Call(declared.act, actors or (ROOM,), targets, values)
+        if declared.name == "bounce" and not balls.isdisjoint(actors):
+            sides = dict.fromkeys(balls.intersection(actors), ACTS)
+            sides |= {row: sides.get(row, 0) | YIELDS for row in targets}
+            across.append(Call(collide_balls, (), (), [n for pair in sorted(sides.items()) for n in pair]))
+            changed.update(targets)
+            call = call._replace(actors=[row for row in actors if row not in balls])
+        if call.actors:
+            (triggers if declared.name == "trigger" else across if actors else diagonal).append(call)
+    watched = sorted({row for call in triggers for row in call.targets})
+    between = [Call(remember, (), watched), Call(commit, (), sorted(changed))]
+    return across + [call for call in between if call.targets] + diagonal + triggers
+
+
+def remember(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
+    state = step.state
+    for row in targets:
+        set_vector(state, row, columns.BEFORE, vector_at(state, row, columns.POSITION))
+
+
+def commit(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
+    """A change of position goes only as far as the first surface in its way."""
+    state, offers, span_s = step.state, step.offers, step.span_s
+    for row in targets:
+        shift, radius_m = vector_at(state, row, columns.NEW_POSITION), state[row, columns.RADIUS]
+        faster, spin = vector_at(state, row, columns.NEW_VELOCITY), vector_at(state, row, columns.NEW_SPIN)
+        size = dot(shift, shift) + (dot(faster, faster) + dot(spin, spin)) * span_s**2
+        if size == 0.0:
+            continue
+        for column in range(columns.NEW_POSITION, columns.COLUMNS):
+            state[row, column] = 0.0
+        if not size < BLOWN_UP_M**2 or state[row, columns.MOTION] == columns.STOPPED:
+            stop(state, step.contacts, row, step.start_s)
+            continue
+        way, free_s = Flight(vector_at(state, row, columns.POSITION), scale(shift, 1 / span_s), ZERO), span_s
+        for index in range(1, offers[row, 0] + 1):
+            surface = int(offers[row, index])
+            if within_reach(state, surface, way.position, radius_m + length(shift), span_s):
+                free_s = min(free_s, first_touch(state, surface, way, radius_m, 0.0, span_s))
+        set_vector(state, row, columns.POSITION, add_scaled(way.position, way.velocity, free_s))
+        add_vector(state, row, columns.VELOCITY, faster, 1.0)
+        add_vector(state, row, columns.SPIN, spin, 1.0)

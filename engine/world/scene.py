@@ -1,0 +1,96 @@
+"""One room of a world file, made ready to run. An edit makes a new scene; nothing changes an old one."""
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+from engine.errors import UserError
+from engine.world import state as columns
+from engine.world.assets import Assets, named_sounds
+from engine.world.catalogue import interactions
+from engine.world.file import WorldFile
+from engine.world.flight import MAX_CONTACTS
+from engine.world.graph import unfold
+from engine.world.layout import lay_out, look
+from engine.world.matrix import Matrix
+from engine.world.objects import AnyObject, Ball, Field, Modelled, Portal, Racquet, Sound, type_name
+from engine.world.program import make_calls
+from engine.world.stepping import pack
+
+MAX_OFFERS = 100_000_000  # four bytes each
+
+
+class Scene:
+    def __init__(self, file: WorldFile, room_name: str | None, carried: Collection[str] = ()) -> None:
+        """Racquets, and what is `carried`, are in every room."""
+        _check_names(file)
+        self.file, self.room = file, file.room(room_name)
+        first = file.room(None).name
+
+        def present(item: AnyObject) -> bool:
+            return (item.room or first) == self.room.name or item.name in carried or isinstance(item, Racquet)
+
+        self.nodes = nodes = unfold(file.objects, present)
+        self.names = [node.name for node in nodes]
+        self.rows = {name: row for row, name in enumerate(self.names)}
+        self.leaves = {node.name: node.leaf for node in nodes if node.leaf}
+        self.assets = assets = Assets(file.folder)
+        self.things = tuple(look(name, leaf, assets) for name, leaf in self.leaves.items())
+        self.state, self.keys, self.own_columns = lay_out(file, self.room, nodes, assets)
+        driven, free = (
+            np.flatnonzero(self.state[:, columns.MOTION] == motion).astype(np.uint32)
+            for motion in (columns.DRIVEN, columns.FREE)
+        )
+        self.driven = driven
+        self.free = frozenset(self.names[row] for row in free)
+        self.balls = tuple(name for name, leaf in self.leaves.items() if isinstance(leaf, Ball))
+        self.ball_rows = np.array([self.rows[name] for name in self.balls], np.uint32)
+        self.leaf_rows = np.array([self.rows[name] for name in self.leaves], int)
+
+        everywhere = unfold(file.objects) if len(file.rooms) > 1 else ()
+        self.matrix = Matrix(file, nodes, {node.name for node in everywhere[1:]} - {""})
+        rules = self.matrix.rules(set(free.tolist()))
+        used = {rule.item["name"] for rule in rules}
+        self.coloured, self.scores = "colour" in used, "trigger" in used
+        for where, sound in named_sounds(self.leaves.values(), file.cells):
+            assets.clip(sound, where)
+        self.sounds = ["", *assets.clips]  # compiled code knows them by number
+        self.noisy = {
+            name: leaf for name, leaf in self.leaves.items() if isinstance(leaf, Sound) and leaf.sound
+        }
+        self.animated = {
+            row: leaf
+            for row, leaf in enumerate(self.leaves.values())
+            if isinstance(leaf, Modelled) and leaf.frames
+        }
+        moving_looks = any(isinstance(leaf, Field | Portal) for leaf in self.leaves.values())
+        self.has_effects = bool(self.coloured or self.scores or self.noisy or self.animated or moving_looks)
+
+        calls = make_calls(rules, set(self.ball_rows.tolist()), self.own_columns, self.sounds)
+        offered = np.zeros(len(nodes), int)
+        for call in calls:
+            if call.act is interactions()["bounce"].act:
+                offered[list(call.targets)] += len(call.actors)
+        shape = (len(nodes), 1 + offered.max())
+        if math.prod(shape) > MAX_OFFERS:
+            raise UserError(f"a ball may bounce on {offered.max():,} surfaces; use fewer objects")
+        self.contacts = np.zeros((1 + max(2 * len(free) * MAX_CONTACTS, 1024), columns.CONTACT_COLUMNS))
+        self.program = (*pack(calls), driven, free, self.ball_rows, np.zeros(shape, np.uint32), self.contacts)
+
+
+def _check_names(file: WorldFile) -> None:
+    rooms = [room.name for room in file.rooms]
+    if len(set(rooms)) < len(rooms) or "" in rooms:
+        raise UserError("room: two rooms have the same name, or one has none; rename one")
+    types = {own["name"].lower(): own["type"] for own in file.types}
+    for item in file.objects:
+        for key, room in (("room", item.room), ("to", item.to if isinstance(item, Portal) else None)):
+            try:
+                file.room(room)
+            except UserError as error:
+                raise UserError(f'object "{item.name}": {key}: {error}') from None
+        if item.like and types.get(item.like.lower()) != type_name(item):
+            raise UserError(
+                f'object "{item.name}": like is "{item.like}", but no [[type]] of {type_name(item)} is'
+            )
