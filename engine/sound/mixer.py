@@ -86,8 +86,9 @@ class Mixer:
         return MixerLine(self, LIVE_BLOCK if live else BLOCK)
 
     def set_echo(self, echo: Echo) -> None:
-        self._echo = echo
-        self._tail.cache_clear()
+        if echo != self._echo:
+            self._echo = echo
+            self._tail.cache_clear()
 
     def set_volume(self, volume: float) -> None:
         self._volume = volume

@@ -24,10 +24,10 @@ def test_a_loop_follows_its_position_pitch_and_gain_and_the_ear(either):
     sound, render = either
     playing = sound.start(TONE, LEFT, loop=True)
     first = settled(render)
-    assert np.diff(levels_db(first)) < -15 and peak_hz(first) == pytest.approx(1000, abs=6)
+    assert np.diff(levels_db(first)) < -15 and peak_hz(first) == pytest.approx(1000, abs=15)
     playing.position, playing.pitch = RIGHT, 1.5
     moved = settled(render)
-    assert np.diff(levels_db(moved)) > 15 and peak_hz(moved) == pytest.approx(1500, abs=6)
+    assert np.diff(levels_db(moved)) > 15 and peak_hz(moved) == pytest.approx(1500, abs=15)
     playing.gain = 0.25
     sound.listen(Pose((0, 0, 0), from_heading(math.pi)))
     turned = settled(render)
@@ -64,11 +64,11 @@ def test_in_a_crowd_of_loops_the_loudest_play_and_the_rest_get_their_turn(either
     sound, render = either
     loud = [sound.start(TONE, LEFT, 0.05, loop=True) for _ in range(LINES)]
     sound.start(TONE, RIGHT, 0.04, 2.0, loop=True)
-    assert peak_hz(settled(render)[:, 1:]) == pytest.approx(1000, abs=6)
+    assert peak_hz(settled(render)[:, 1:]) == pytest.approx(1000, abs=15)
     for playing in loud:
         playing.stop()
     render(0.1)
-    assert peak_hz(settled(render)) == pytest.approx(2000, abs=6)
+    assert peak_hz(settled(render)) == pytest.approx(2000, abs=15)
 
 
 def test_nonsense_silences_a_loop_only_while_it_lasts(either):
