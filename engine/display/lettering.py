@@ -50,7 +50,7 @@ class Lettering:
                 left, top = x - width / 2, y - height / 2
                 source = (0.0, 0.0, 0.0, item.radius * point)
             else:
-                size_px = max(round(item.size * point), 1)
+                size_px = max(int(item.size * point + 0.1), 1)  # rounded up, a long line would leave its box
                 letters, ascent = _letters(item.text, size_px)
                 letters = letters[:, : size[0]]
                 height, width = letters.shape
