@@ -1,6 +1,7 @@
 """What a site file may say. Places are in the site's frame: metres, +Y up, the floor at y = 0."""
 
 import math
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -51,6 +52,10 @@ class Computer(msgspec.Struct, frozen=True):
         7460
     )
     switch: Name | None = None
+
+    @property
+    def on_loopback(self) -> bool:
+        return self.address.lower() in ("localhost", "::1") or bool(re.fullmatch(r"127[\d.]+", self.address))
 
     @property
     def frame_port(self) -> int:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from app.site.file import LOOPBACK, Site
+from app.site.file import Site
 from engine.errors import UserError
 from engine.files import user_folder, written_whole
 from engine.network.certificates import Authority
@@ -36,7 +36,7 @@ def make_key(path: Path, overwrite: bool) -> None:
 def load_key(site: Site) -> Authority:
     """A site that is all on this machine, and names no key, gets one when it first needs it."""
     path = key_path(site)
-    if not path.exists() and not site.key and all(each.address == LOOPBACK for each in site.computers):
+    if not path.exists() and not site.key and all(each.on_loopback for each in site.computers):
         _make_once(path)
     try:
         with path.open("rb") as file:

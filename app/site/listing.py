@@ -23,6 +23,9 @@ def listing(site: Site, world: str | None = None) -> Iterator[str]:
     yield from columns(
         "Computers", [(each.name, f"{each.address}, port {each.port}") for each in site.computers]
     )
+    if len({each.on_loopback for each in site.computers}) > 1:
+        hidden = ", ".join(each.name for each in site.computers if each.on_loopback)
+        yield f"  Warning: no other machine can reach {hidden}; give each its address on the network"
     screens = [
         (s.name, "{:.2f} x {:.2f} m".format(*s.size_m), "{} x {} pixels".format(*s.pixels), s.stereo)
         for s in site.screens

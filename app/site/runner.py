@@ -81,7 +81,7 @@ class Runner:
                 return self._errands.append(Errand(order, reply, time.monotonic() + wait_s))
             elif not isinstance(order, Look):
                 raise UserError(f"the application is still {phase}" if self._child else "nothing is running")
-        except (UserError, OSError) as error:
+        except (UserError, OSError, ValueError) as error:
             return reply(self.status(str(error)))
         return reply(self.status())
 
@@ -171,7 +171,10 @@ class Runner:
             steady = child.progress is not None and time.monotonic() > child.started_s + STEADY_S
             self._failures = 0 if steady else self._failures + 1
             if not self._simulates and self._failures < MOST_FAILURES:
-                self._launch(self._application)
+                try:
+                    self._launch(self._application)
+                except OSError as error:
+                    self._errors.append(f"It cannot be started again: {error}")
         self._give_up(lambda _: True, "the application has ended")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import tomlkit
 
-from app.site.checks import NEAREST_VIEWER_M
+from app.site.checks import MOST_OF_A_KIND, NEAREST_VIEWER_M
 from app.site.file import Computer, Screen, Site
 from app.site.loading import parse_site
 from app.site.sgct_tables import Table, is_number
@@ -44,7 +44,10 @@ def import_site(source: Path, out: Path, lift_m: float, overwrite: bool) -> tupl
         raise UserError(f"{out} is the file to import; choose another name for the site")
     importer = Importer(source, out, lift_m)
     tables = importer.site()
-    site = parse_site(tables, out)
+    try:
+        site = parse_site(tables, out)
+    except UserError as error:
+        raise UserError(f"{source} makes no valid site: {str(error).removeprefix(f'{out}: ')}") from None
     with written_whole(out, overwrite) as draft:
         draft.write_text(tomlkit.dumps(tables), encoding="utf-8")
     return site, importer.notes
@@ -171,6 +174,8 @@ class Importer:
         return {"blend_mask": Path(os.path.relpath(path, self._out.parent)).as_posix()}
 
     def _unused(self, name: str) -> str:
+        if len(self._names) == MOST_OF_A_KIND:
+            raise UserError(f"{self._source} has over {MOST_OF_A_KIND} viewports, the limit for a site")
         stem = " ".join(re.findall(r"\w+(?:[.-]\w+)*", name[:50]))
         names = itertools.chain(
             [stem] * bool(stem), (f"{stem or 'screen'}{n}" for n in itertools.count(1 + bool(stem)))

@@ -84,7 +84,7 @@ class Supervisor:
             return Progress(refusal, self.paused, self._frames, problem)
         game, inspector = match.game, self._inspect(match)
         tagged = [item.name for item in game.file.objects if item.tags]
-        names = ("room", "game", "tracking", *tagged)[:MOST_SHEETS]
+        names = [*dict.fromkeys(("room", "game", "tracking", game.ball, *tagged))][:MOST_SHEETS]
         sheets = {name: sheet for name in names if (sheet := inspector.sheet(name))}
         score = f"Rally {game.snapshot.score.rally}, best {game.snapshot.score.best}"
         problem = problem or match.feed.notice()

@@ -1,6 +1,7 @@
 """A question and its answer, between two programs that hold the same authority."""
 
 import socket
+import time
 from collections.abc import Callable, Iterator
 
 import zenoh
@@ -13,6 +14,7 @@ KEY = "call"
 MOST_QUESTION_BYTES = 1 << 17
 MOST_WAITING = 64  # questions; beyond that, the oldest go unanswered
 KNOCK_S = 2.0
+FIRST_ATTEMPTS, AGAIN_S = 20, 0.05  # an answerer that is just starting listens before it takes questions
 
 
 class Unreachable(UserError):
@@ -54,10 +56,14 @@ class Caller:
     def call(self, question: bytes, wait_s: float) -> bytes:
         if self._session and not self._session.info.routers_zid():
             self.close()
+        attempts = 1 if self._session else FIRST_ATTEMPTS
         session = self._session = self._session or self._connect()
-        for reply in session.get(KEY, payload=question, timeout=wait_s):
-            if reply.ok:
-                return reply.ok.payload.to_bytes()
+        for _ in range(attempts):
+            if reply := next(iter(session.get(KEY, payload=question, timeout=wait_s)), None):
+                if reply.ok:
+                    return reply.ok.payload.to_bytes()
+                break
+            time.sleep(AGAIN_S)
         self.close()
         raise Unreachable(f"{self._address} does not answer")
 
