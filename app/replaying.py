@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from app.ghost import Ghost
 from app.result import Result
 from app.viewing import Viewing
 from engine.errors import UserError
@@ -38,9 +37,7 @@ def replay_game(path: Path, viewing: Viewing, verify: bool, ghost: Sequence[Role
         if screen:
             from app.theatre import Theatre
 
-            theatre = Theatre.of(
-                recording, str(path), ticks, Ghost(recording, ghost, str(path)) if ghost else None
-            )
+            theatre = Theatre.of(recording, str(path), ticks, ghost or ())
             if viewing.headless:
                 for frame in theatre.last_frames():
                     screen.show(frame)

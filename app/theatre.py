@@ -14,7 +14,7 @@ from app.preview import between
 from app.screen import STALL_S, Frame, Screen, steer, turn_by_drag
 from engine.display.overlay import Mark
 from engine.errors import UserError
-from engine.events import TICK_HZ
+from engine.events import TICK_HZ, Role
 from engine.properties import checked
 from engine.snapshot import Snapshot
 from engine.spatial.vector import clamp
@@ -28,11 +28,12 @@ KEYS = (
     ("Space", "pause"),
     ("Left Right", "skip or step"),
     ("Up Down", "speed"),
-    ("N B", "next or last hit"),
+    ("N B", "hits"),
     ("T", "trace"),
     ("V", "view"),
     ("Esc", "leave"),
 )
+GHOST_KEYS = (*KEYS[:-1], ("Tab", "ghost"), KEYS[-1])
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 SKIP_TICKS = 2 * TICK_HZ
 LEAD_IN_TICKS = TICK_HZ // 4  # a jump to a hit lands this long before it, unless paused
@@ -64,12 +65,12 @@ class Theatre:
 
     @classmethod
     def of(
-        cls, recording: Recording, source: str, ticks: int | None = None, ghost: Ghost | None = None
+        cls, recording: Recording, source: str, ticks: int | None = None, ghost: Sequence[Role] = ()
     ) -> Self:
         if not (recording.setup and recording.tick_count):
             raise UserError(f"{source} holds no game to show")
         file = checked(recording.setup.get("world"), GameFile, f"{source}: world")
-        return cls(Reel(recording, ticks or recording.tick_count), file, ghost)
+        return cls(Reel(recording, ticks or recording.tick_count), file, Ghost(recording, ghost, source))
 
     @property
     def tick(self) -> int:
@@ -78,9 +79,9 @@ class Theatre:
     def show(self, screen: Screen, stay: bool = False) -> None:
         """Until the viewer leaves, or until the end. With `stay`, the end is a pause."""
         screen.lap()
-        turning = False
+        busy = False
         while self._paused or not self.frames or self._place < self._last:
-            events = screen.events(wait=self._paused and not turning)
+            events = screen.events(wait=self._paused and not busy)
             elapsed_s = min(screen.lap(), STALL_S)
             turning = steer(self._camera, elapsed_s)
             for event in events:
@@ -88,18 +89,23 @@ class Theatre:
                     return
                 self._handle(event, screen.window.size)
                 stay |= event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN)
-            if events or turning or not self._paused:
+            if events or turning or busy or not self._paused:
                 since = self.tick
                 if not (self._paused or self._scrubbing):
                     self._go(self._place + elapsed_s * TICK_HZ * SPEEDS[self._speed])
                 self._paused |= stay and self._place == self._last
+                if self._ghost:
+                    self._ghost.catch_up(self.tick)
                 screen.show(self._frame(since))
                 self.frames += 1
+            busy = turning or bool(self._ghost and self._ghost.is_behind(self.tick))
 
     def last_frames(self) -> Iterator[Frame]:
         """Enough of them for the picture to have its trails and marks."""
         for tick in range(max(self._last + 1 - TRAIL_TICKS, 0), self._last + 1):
             self._place = tick
+            while self._ghost and self._ghost.is_behind(tick):
+                self._ghost.catch_up(tick)
             yield self._frame(tick - 1)
 
     def _handle(self, event: pygame.Event, size: tuple[int, int]) -> None:
@@ -131,6 +137,8 @@ class Theatre:
                 self._tracing = not self._tracing
             case pygame.K_v:
                 self._camera.next_mode()
+            case pygame.K_TAB if self._ghost:
+                self._ghost.next_roles()
 
     def _go(self, place: float) -> None:
         self._place = clamp(place, 0, self._last)
@@ -157,9 +165,12 @@ class Theatre:
         status = f"Replay: {tick / TICK_HZ:.{2 if self._paused else 0}f} of {self._last / TICK_HZ:.0f} s"
         if self._paused or SPEEDS[self._speed] != 1:
             status += ", paused" if self._paused else f", at {SPEEDS[self._speed]:g} times"
-        if self._ghost:
+        if self._ghost and self._ghost.is_behind(tick):
+            status += ". The ghost is catching up"
+        elif self._ghost and self._ghost.roles:
             now, status = self._ghost.beside(now, tick), f"{status}. Ghost: {', '.join(self._ghost.roles)}"
-        overlay = hud(self._title, now.score, 0, KEYS, status) + timeline(self._place / max(self._last, 1))
+        keys = GHOST_KEYS if self._ghost else KEYS
+        overlay = hud(self._title, now.score, 0, keys, status) + timeline(self._place / max(self._last, 1))
         return Frame(
             replace(now, contacts=contacts), self._camera, self._paths() if self._tracing else (), overlay
         )
