@@ -16,6 +16,7 @@ from app.sensors import SensorDesk, choice_for
 from calibration.typed import with_hand, with_lengths
 from engine.errors import UserError
 from engine.properties import with_value
+from engine.snapshot import Score
 from games.file import DRILLS, GAMES, load_game
 from games.rules import DIFFICULTIES
 from tracking.player import Player, list_players
@@ -171,13 +172,12 @@ class Remote:
         if game and game.ticks != self._ticks:
             self._ticks, self._ticked_s = game.ticks, now_s
         sheets = {name: sheet for name in ask.sheets if inspector and (sheet := inspector.sheet(name))}
-        score = game.snapshot.score if game else None
         return State(
             refusal=refusal,
             calls=self._calls,
             game=game.file.name if game else None,
             running=game is not None and now_s < self._ticked_s + PAUSED_AFTER_S,
-            score=f"Rally {score.rally}, best {score.best}" if score else "No game is being played",
+            score=_standing(game.snapshot.score) if game else "No game is being played",
             has_rally=bool(court and court.rally),
             preferred={key: str(getattr(session, key) or "") for key in PREFERENCES},
             player=session.player_name,
@@ -200,6 +200,14 @@ class Remote:
                 takes.append(Take(str(path), path.stat().st_size, kept, running))
         preferences = {key: tuple(choices) for key, choices in PREFERENCES.items()}
         return Lists(self._games, preferences, tuple(list_players()), tuple(takes), scene)
+
+
+def _standing(score: Score) -> str:
+    if score.balls is not None:
+        return f"Score {score.points[0]}, best {score.best}"
+    if score.server or score.winner:
+        return "Points {}-{}, games {}-{}".format(*score.points, *score.games)
+    return f"Rally {score.rally}, best {score.best}"
 
 
 def _player_sheet(player: Player) -> Sheet:

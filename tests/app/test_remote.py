@@ -110,6 +110,14 @@ def test_an_edit_is_pending_until_the_next_tick_and_its_recording_verifies(sessi
     assert "the same" in backwall("replay", "a.mcap", "--verify", "--headless").stderr
 
 
+def test_the_bar_gives_the_score_that_each_kind_of_game_has(session, ask):
+    scores = []
+    for name in ("squash", "racquetball", "bullseye"):
+        session.start(load_game(name)).tick()
+        scores.append(ask().score)
+    assert scores == ["Rally 0, best 0", "Points 0-0, games 0-0", "Score 0, best 0"]
+
+
 def test_a_wrong_value_is_refused_with_its_reason_and_posts_nothing(session, ask, monkeypatch):
     session.start(load_game("squash"))
     monkeypatch.setattr(session, "post", pytest.fail)
@@ -120,8 +128,8 @@ def test_a_wrong_value_is_refused_with_its_reason_and_posts_nothing(session, ask
         ("blue", "kind", "golf", "choose from racquetball, squash"),
         ("blue", "shared", "true", 'this would take "blue" out'),
         ("blue", "name", "red", '"blue" has no property'),
-        ("blue", "parent", "nobody", 'object "blue": parent is "nobody"'),
-        ("game", "wall", "nowhere", '"nowhere", but no object'),
+        ("blue", "parent", "nobody", "no group has that name"),
+        ("game", "wall", "nowhere", "no object has that name"),
         ("game", "seed", "1" + "0" * 30, "too large"),
         ("gone", "radius", 1, '"gone" has no property'),
         (PLAYER, "height_m", "tall", "must be a length such as"),

@@ -1,19 +1,24 @@
 """The recordings of recent games, and those that were kept."""
 
-from pathlib import PurePath
+import webbrowser
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path, PurePath
 from tkinter import filedialog
 from typing import Any
 
 import ttkbootstrap as ttk
 
-from ui.panel.look import Act, button, enable, heading, remark, table
+from engine.errors import UserError
+from ui.panel.look import BAD, Act, button, enable, heading, put, remark, sentence, table
 from ui.panel.messages import Go, Keep, Lists, State, Take, Watch
+from ui.theme import QUIET_INK
 
 
 class RecordingsPage:
     def __init__(self, frame: Any, act: Act) -> None:
         self._frame, self._act = frame, act
         self._takes: tuple[Take, ...] = ()
+        self._writer, self._writing = ThreadPoolExecutor(1), list[Future[str]]()
         heading(frame, "Recorded games")
         about = (
             "Games played with the mouse or a live tracker are recorded. The oldest go, unless they are kept."
@@ -23,10 +28,12 @@ class RecordingsPage:
         line = ttk.Frame(frame).pack(fill="x", pady=(10, 0))
         self._watch_button = button(line, "Watch", self._watch, main=True).pack(side="left")
         self._keep_button = button(line, "Keep", self._keep).pack(side="left", padx=8)
-        button(line, "Open a file...", self._open).pack(side="left")
+        self._report_button = button(line, "Report...", self._report).pack(side="left")
+        button(line, "Open a file...", self._open).pack(side="left", padx=8)
         self._rally = button(line, "Replay the last rally", lambda: act(Go("replay_rally"))).pack(
             side="right"
         )
+        self._outcome = remark(frame).pack(anchor="w", pady=(6, 0))
 
     def show(self, state: State, lists: Lists) -> None:
         if lists.takes != self._takes:
@@ -34,6 +41,9 @@ class RecordingsPage:
         chosen = self._chosen()
         enable(self._watch_button, chosen and not chosen.running)
         enable(self._keep_button, chosen and not chosen.kept)
+        enable(self._report_button, chosen and not chosen.running and not self._writing)
+        if self._writing and self._writing[0].done():
+            self._tell(self._writing.pop())
         enable(self._rally, state.has_rally)
 
     def _fill(self, takes: tuple[Take, ...]) -> None:
@@ -57,6 +67,31 @@ class RecordingsPage:
         if take := self._chosen():
             self._act(Keep(take.path))
 
+    def _report(self) -> None:
+        if not (take := self._chosen()):
+            return
+        name, kinds = f"{PurePath(take.path).stem}.html", [("Pages", "*.html")]
+        if out := filedialog.asksaveasfilename(
+            parent=self._frame, initialfile=name, defaultextension=".html", filetypes=kinds
+        ):
+            put(self._outcome, text="Writing the report", foreground=QUIET_INK)
+            self._writing.append(self._writer.submit(_write_report, Path(take.path), Path(out)))
+
+    def _tell(self, written: Future[str]) -> None:
+        try:
+            put(self._outcome, text=written.result(), foreground=QUIET_INK)
+        except (UserError, OSError) as error:
+            put(self._outcome, text=sentence(str(error)), foreground=BAD)
+
     def _open(self) -> None:
         if path := filedialog.askopenfilename(parent=self._frame, filetypes=[("Recordings", "*.mcap")]):
             self._act(Watch(path))
+
+
+def _write_report(recording: Path, out: Path) -> str:
+    """In the panel's process, so that the game loses no frame to it."""
+    from ui.report.files import write_report
+
+    write_report(recording, out, overwrite=out.exists())  # the dialog has asked about a page that is there
+    webbrowser.open(out.absolute().as_uri())
+    return f"Wrote {out}, with its tables beside it"

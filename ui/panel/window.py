@@ -118,7 +118,8 @@ class Panel:
             self._app.lift()
             self._app.focus_force()
         if state.report != before.report and state.report:
-            put(self._message, text=": ".join(state.report[:2]), foreground=QUIET_INK)
+            news = state.report if len(state.report) == 2 else state.report[:1]  # a list is for its own page
+            put(self._message, text=": ".join(news), foreground=QUIET_INK)
         put(self._title, text=state.game or "Backwall")
         put(self._score, text=state.score if state.running or not state.game else f"Paused. {state.score}")
         put(self._resume, text="Pause" if state.running else "Resume")

@@ -1,22 +1,20 @@
 """The report's one page. It has no scripts and fetches nothing."""
 
-import importlib.metadata
-import json
 import math
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from engine.events import TICK_HZ, PlaceTracker, SetProperty, UsePlayer
+from engine.events import TICK_HZ
 from engine.snapshot import Floats
 from ui.report import charts, maps
 from ui.report.findings import Findings
 from ui.report.joints import ANGLES
 from ui.report.markup import Markup, tag
+from ui.report.provenance import provenance
 from ui.report.quality import LATE, median
 
 Parts = Iterator[Markup]
@@ -27,18 +25,6 @@ HEAD = (
 )
 SWING_TICKS = np.arange(-TICK_HZ // 2, TICK_HZ // 4 + 1)  # about the hit
 KMH_PER_MPS = 3.6
-MOST_ROWS = 40  # of a table that could be any length
-LABELS = {
-    "seed": "Seed",
-    "tracker": "Tracker",
-    "tracker_settings": "Device settings",
-    "baud": "Baud rate asked for",
-    "hemisphere": "Hemisphere",
-    "autoplay": "Played by the computer, at level",
-    "refresh_hz": "Display's rate, Hz",
-    "player": "Calibration",
-    "study": "Study",
-}
 
 
 def page(findings: Findings, tables: Sequence[str]) -> str:
@@ -47,6 +33,7 @@ def page(findings: Findings, tables: Sequence[str]) -> str:
     title = f"{name} · {findings.title}" if name else findings.title
     started = findings.header.started_utc[:16].replace("T", " ")
     subtitle = f"{started} UTC · {_duration(findings.summary.seconds or 0)} · {findings.path.name}"
+    subtitle += " · played by the computer" if findings.facts.get("autoplay") else ""
     sections = {
         "Shots": _shots(findings),
         "Speed": _speeds(findings),
@@ -82,6 +69,8 @@ def _tiles(findings: Findings) -> Parts:
     summary, shots = findings.summary, findings.own_shots
     tiles = {"hits": str(summary.hits), "best rally": str(summary.best_rally)} if findings.opening else {}
     if summary.rallies_won or summary.rallies_lost:
+        score = findings.history.scores[-1][1]
+        tiles |= {"games": "{}-{}".format(*score.games), "points": "{}-{}".format(*score.points)}
         tiles["rallies won"] = f"{summary.rallies_won} of {summary.rallies}"
     if speeds := [shot.ball_speed_mps for shot in shots if math.isfinite(shot.ball_speed_mps)]:
         tiles["fastest shot"] = f"{max(speeds) * KMH_PER_MPS:.0f} km/h"
@@ -121,7 +110,8 @@ def _speeds(findings: Findings) -> Parts:
     hitters = _legend(shot.by for shot in shots)
     ball = [(shot.time_s, shot.ball_speed_mps, shot.by) for shot in shots]
     racquet = [(shot.time_s, shot.racquet_speed_mps, shot.by) for shot in shots]
-    yield _card("The ball, as it left the strings", charts.dots(ball, end_s, "m/s"), hitters)
+    note = "As it was seen: a game at an easy pace slows the ball."
+    yield _card("The ball, as it left the strings", charts.dots(ball, end_s, "m/s"), hitters, note=note)
     yield _card("The racquet, as it met the ball", charts.dots(racquet, end_s, "m/s"), hitters)
     if findings.own_shots:
         positions = findings.history.poses[next(iter(findings.cast.racquets))][:, :3]
@@ -231,47 +221,12 @@ def _frames(findings: Findings) -> Parts:
 
 
 def _provenance(findings: Findings, tables: Sequence[str]) -> Parts:
-    header, facts = findings.header, findings.facts
-    rows = [
-        ("Started" if findings.opening else "Converted", header.started_utc),
-        ("Recorded by", f"Backwall {header.program_version}, in format {header.format_version}"),
-        ("Reported by", f"Backwall {importlib.metadata.version('backwall')}"),
-        ("Achieved rate of the hand, Hz", _number(findings.summary.rate_hz)),
-        *((label, _spelt(facts[key])) for key, label in LABELS.items() if facts.get(key) is not None),
-    ]
-    if rules := facts.get("world", {}).get("game"):
-        rows.append(("Rules", _spelt(rules)))
-    changes = [
-        (f"From {findings.history.time_s[tick] - 1 / TICK_HZ:z.2f} s", text)
-        for tick, edit in findings.history.edits
-        if (text := _change(edit))
-    ]
-    if len(changes) > MOST_ROWS:
-        changes[MOST_ROWS:] = [("Later", f"{len(changes) - MOST_ROWS} more changes")]
-    listed = tag("table", (tag("tr", tag("th", label), tag("td", text)) for label, text in rows + changes))
+    listed = tag(
+        "table", (tag("tr", tag("th", label), tag("td", text)) for label, text in provenance(findings))
+    )
     yield _card("The recording", tag("div", listed, class_="facts"), wide=True)
     note = "They lie beside this page. The last one says what each column means."
     yield _card("Tables", tag("ul", (tag("li", name) for name in tables)), note=note)
-
-
-def _change(edit: object) -> str:
-    match edit:
-        case SetProperty():
-            return f"{edit.name}.{edit.key} = {_spelt(edit.value)}"
-        case UsePlayer():
-            return f"calibration: {_spelt(edit.player)}"
-        case PlaceTracker():
-            return f"the transmitter's pose: {_spelt(edit.room_from_tracker)}"
-    return ""
-
-
-def _spelt(value: Any, path: str = "") -> str:
-    """A table's keys are joined by dots, as they could be in a file."""
-    if isinstance(value, dict):
-        parts = (_spelt(item, f"{path}.{key}".lstrip(".")) for key, item in value.items() if item is not None)
-        return "; ".join(part for part in parts if part)
-    text = value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
-    return f"{path} = {text}" if path else text
 
 
 def _card(heading: str, *content: Markup, note: str = "", wide: bool = False) -> Markup:

@@ -66,7 +66,8 @@ def test_a_ball_is_edited_while_paused_and_then_flies(user, backwall, tmp_path):
     assert played["state_hash"] in backwall("replay", "a.mcap", "--verify", "--headless", "--json").stdout
 
 
-def test_a_new_player_starts_a_game_then_keeps_and_watches_the_last(user):
+def test_a_new_player_starts_a_game_then_keeps_reports_and_watches_the_last(user, tmp_path):
+    user.desktop.environment["BROWSER"] = "true"
     with user.backwall("squash", *SMALL):
         user.click("Player")
         user.type(user.beside("New profile")[0], "Kim")
@@ -82,10 +83,16 @@ def test_a_new_player_starts_a_game_then_keeps_and_watches_the_last(user):
         user.click("Squash |")
         user.click("Keep")
         user.find("MB | Kept")
+        user.click("Report...")
+        user.desktop.do("search", "--sync", "--onlyvisible", "--name", "Save As", "windowactivate", "--sync")
+        user.desktop.do("sleep", 0.3, "key", "Home", "ctrl+k", "type", tmp_path / "kim")
+        user.desktop.do("key", "Return")
+        user.find("with its tables beside it")
         paused = user.desktop.look()[30:190, :320].mean()
         user.click("Watch")
         user.desktop.wait_for(lambda picture: picture[30:190, :320].mean() > paused + 20)
     assert load_player("Kim").height_m == 1.6
+    assert "Squash" in (tmp_path / "kim.html").read_text() and (tmp_path / "kim-shots.csv").exists()
     assert [library.is_recent(path) for path in library.recordings() if "Squash" in path.name] == [False]
 
 
@@ -129,9 +136,8 @@ def test_the_game_outlives_its_panel_and_the_panel_ends_with_the_game(user):
         changing()
         open_from_the_pause_menu()
         user.find("Resume")
-        user.desktop.do(
-            "search", "--onlyvisible", "--name", MAIN, "windowactivate", "--sync", "key", "alt+F4"
-        )
+        user.desktop.do("search", "--sync", "--onlyvisible", "--name", MAIN, "windowactivate", "--sync")
+        user.desktop.do("key", "alt+F4")
         user.until(lambda: not panels(game))
         user.desktop.do("search", "--name", "^Backwall$", "windowactivate", "--sync", "key", "Return")
         user.find("Resume")
