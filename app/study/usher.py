@@ -14,7 +14,6 @@ from app.session import Session
 from app.study.order import Trial
 from app.study.protocol import Protocol
 from app.study.results import CAMERA_MOVED, PAUSED
-from ui.coach import GUIDED_HITS
 from ui.guide import guide_overlay, report_overlay
 from ui.menu import Item, Menu
 
@@ -23,13 +22,17 @@ VIEW_KEYS = (pygame.K_v, *(key for pair in CAMERA_KEYS for key in pair))
 
 
 class Unchanging(Memory):
-    """Nobody is guided through a first rally, and no trial sets a record for the next."""
-
-    def best(self, player: str, game: str) -> int:
-        return GUIDED_HITS
+    """No trial sets a record for the next."""
 
     def note_rally(self, player: str, game: str, hits: int) -> None:
         pass
+
+
+class TrialCourt(Court):
+    @property
+    def _guided(self) -> bool:
+        """Time never slows down to help with a first rally."""
+        return False
 
 
 class Usher:
@@ -40,7 +43,7 @@ class Usher:
     def announce(self, match: Match, trial: Trial) -> Court:
         """Over the empty court, until the participant is ready."""
         protocol, first = self._protocol, self._court is None
-        court = self._court = Court(match, Unchanging(automatic_swings=protocol.automatic_swings), "")
+        court = self._court = TrialCourt(match, Unchanging(automatic_swings=protocol.automatic_swings), "")
         court.camera.next_mode()  # once it is chosen, a sensor on the head no longer changes it
         while court.camera.mode != protocol.camera:
             court.camera.next_mode()
