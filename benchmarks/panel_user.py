@@ -90,10 +90,14 @@ class User:
     def move(self, window: str, x: int, y: int) -> None:
         title = window if window == MAIN else f"{window} - Backwall"
         self.until(lambda: self.widgets(window), window)
-        self.desktop.do(
-            "search", "--sync", "--onlyvisible", "--name", f"^{title}$", "windowmove", x, y, "windowraise"
-        )
-        self.until(lambda: abs(self.widgets(window)[0].x - x) < 20, "the moved window")
+        found = ("search", "--sync", "--onlyvisible", "--name", f"^{title}$")
+
+        def moved() -> bool:
+            """Asked again until it is, since a window that is still being laid out goes back."""
+            self.desktop.do(*found, "windowmove", x, y, "windowraise", "sleep", 0.1)
+            return abs(self.widgets(window)[0].x - x) < 20
+
+        self.until(moved, "the moved window")
 
     @contextmanager
     def backwall(self, *arguments: object) -> Iterator[subprocess.Popen]:
