@@ -130,7 +130,7 @@ def test_a_wrong_value_is_refused_with_its_reason_and_posts_nothing(session, ask
         ("blue", "name", "red", '"blue" has no property'),
         ("blue", "parent", "nobody", "no group has that name"),
         ("game", "wall", "nowhere", "no object has that name"),
-        ("game", "seed", "1" + "0" * 30, "too large"),
+        ("game", "seed", "1" + "0" * 30, "a number of over 18 digits"),
         ("gone", "radius", 1, '"gone" has no property'),
         (PLAYER, "height_m", "tall", "must be a length such as"),
         (PLAYER, "height_m", "175", "must be a number from 0.8 to 2.5 m; a number with no unit"),
