@@ -19,7 +19,6 @@ from engine.display.pacing import without_collections
 from engine.display.view import ray
 from engine.events import TICK_HZ, Recentre, Serve
 from engine.snapshot import Contact, Snapshot
-from games.forecast import Lookout
 from games.mouse import MousePlayer
 from ui import coach
 from ui.hud import Controls, hud
@@ -49,7 +48,6 @@ class Court:
     def __init__(self, match: Match, memory: Memory, player_name: str) -> None:
         self.match, self._game, self._memory, self.player_name = match, match.game, memory, player_name
         self.rally: deque[Snapshot] = deque(maxlen=LONGEST_RALLY_S * TICK_HZ)  # the latest, for a replay
-        self._lookout = Lookout(self._game)
         self._record = memory.best(player_name, self._game.file.name)
         self._message, self._message_ends_s = "", 0.0
         self._follow_feed()
@@ -123,7 +121,7 @@ class Court:
     def frame(self) -> Frame:
         """As of the last tick."""
         game = self._game
-        marks = coach.landing_marks(game, self._lookout.forecast())
+        marks = coach.landing_marks(game, game.forecast)
         keys: Controls = WATCHING_KEYS
         hint = ""
         if self.mouse:

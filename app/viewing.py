@@ -79,8 +79,9 @@ class Viewing:
         stereo = Stereo(abs(self.eye_spacing), self.convergence, self.eye_spacing < 0, not self.unsqueezed)
         display: Final = "desktop" if self.display == "hmd" else self.display
         opengl = HEADSET_OPENGL if self.display == "hmd" else (3, 3)
+        speakers = "headphones" if (self.speakers, self.display) == ("auto", "hmd") else self.speakers
         with (
-            nullcontext() if self.headless else Sound(self.speakers) as sound,
+            nullcontext() if self.headless else Sound(speakers) as sound,
             Window((width, height), not self.headless, display, stereo, self.quality, opengl) as window,
         ):
             models = (model.split("=", 1) for model in self.model or ())

@@ -11,6 +11,7 @@ from engine.events import (
     TICK_HZ,
     TICK_S,
     Edit,
+    Fly,
     PlaceTracker,
     Recentre,
     Resume,
@@ -22,6 +23,7 @@ from engine.events import (
     Turn,
     UsePlayer,
     UseSensors,
+    WorldEdit,
 )
 from engine.properties import checked, with_value
 from engine.snapshot import Contact, Snapshot
@@ -37,6 +39,7 @@ from games.puppet.puppet import SOLVED_ROLES
 from games.referee.sports import Stance
 from games.rules import Rules
 from games.serving import Server
+from games.travel import Travel
 from tracking.player import Player
 from tracking.rig import Avatar
 
@@ -50,6 +53,8 @@ class Game(Arena):
         super().__init__(file, player)
         self.tracked = False
         self._server, self._footwork = Server(self), Footwork(self)
+        self._travel = Travel(self)
+        self.world.needed = frozenset((self.ball, *(seat.racquet for seat in self.seats)))
         self._racquet_size, self._opponent = 1.0, None
         if self.rules.match:
             roles = UseSensors({role: role for role in SOLVED_ROLES}, in_room=True)
@@ -71,7 +76,9 @@ class Game(Arena):
         for sample in samples:
             self.rig.add(sample)
         self.ticks += 1
-        self._footwork.move(self.tracked)
+        self._travel.move()
+        if not self._travel.away:
+            self._footwork.move(self.tracked)
         avatar = self.rig.avatar(self.time_s)
         self.tracked = avatar is not None
         contacts = self._play(avatar) if avatar else ()
@@ -107,8 +114,11 @@ class Game(Arena):
                 self.rig.settings = with_value(self.rig.settings, edit.key, edit.value, edit.name)
             case SetProperty(name="game"):
                 self._use_rules(with_value(self.rules, edit.key, edit.value, edit.name))
-            case SetProperty():
-                self.world.set_property(edit.name, edit.key, edit.value)
+            case Fly():
+                self._travel.flight = edit
+            case _ if isinstance(edit, WorldEdit):
+                self.world.apply(edit)
+                self.forecast = None
 
     def _use_rules(self, rules: Rules) -> None:
         if (bool(rules.match), bool(rules.machine)) != (bool(self.rules.match), bool(self.rules.machine)):
@@ -193,8 +203,8 @@ class Game(Arena):
 
     def _snapshot(self, contacts: tuple[Contact, ...], state_hash: int) -> Snapshot:
         bodies = tuple([seat.avatar.body for seat in self.seats if seat.avatar])
-        things, poses = self.world.things, self.world.poses()
-        return Snapshot(self.time_s, things, poses, bodies, contacts, self.referee.score, state_hash)
+        things, poses, effects = self.world.things, self.world.poses(), self.world.effects()
+        return Snapshot(self.time_s, things, poses, bodies, contacts, self.referee.score, state_hash, effects)
 
 
 def _carried_along(before: Avatar, now: Avatar) -> Pose:
