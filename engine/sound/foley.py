@@ -76,8 +76,11 @@ class Foley:
 
     def _voice(self, contact: Contact) -> Voice:
         surface, ball = self._things.get(contact.surface), self._things.get(contact.ball)
-        kind = "paint" if surface is None else surface.finish if surface.shape == "plate" else surface.shape
-        clips = self._impacts.get(kind, self._impacts["paint"])
+        clips = (
+            self._impacts.get(surface.shape, self._impacts[surface.finish])
+            if surface
+            else self._impacts["paint"]
+        )
         force = min(contact.speed_mps / HARDEST_MPS, 1.0)
         size = clamp(math.sqrt(BALL_M / ball.size[0]), 0.4, 2.0) if ball else 1.0
         pitch = size * (0.95 + 0.12 * math.sqrt(force) + self._random.uniform(-DETUNE, DETUNE))

@@ -6,7 +6,18 @@ from ctypes import PyDLL, byref, c_float, c_int
 import numpy as np
 
 from engine.sound import al
-from engine.sound.output import FRAME, RATE_HZ, VOICES, Echo, Placing, Samples, Unavailable, Voice, placed
+from engine.sound.output import (
+    FRAME,
+    MOST_GAIN,
+    RATE_HZ,
+    VOICES,
+    Echo,
+    Placing,
+    Samples,
+    Unavailable,
+    Voice,
+    placed,
+)
 from engine.sound.speakers import STANDARD, Layout, Panner
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import rotate
@@ -66,6 +77,7 @@ class OpenAL:
 
     def new_source(self) -> int:
         source = _make(self._al.alGenSources)
+        self._al.alSourcef(source, al.MAX_GAIN, MOST_GAIN)
         self._al.alSourcei(source, al.SEND_GAIN_AUTO, 0)
         self._al.alSourcei(source, al.DIRECT_CHANNELS, self._array is not None)
         return source

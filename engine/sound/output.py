@@ -19,6 +19,7 @@ LINES = 16  # sounds that move or loop, and talkers, at once
 FRAME = 960  # samples: 20 ms
 FRAME_S = FRAME / RATE_HZ
 LOWEST_PITCH, HIGHEST_PITCH = 0.125, 8.0
+MOST_GAIN = 4.0
 NEAR_M = 4.0  # a nearer sound is no louder; a further one loses 6 dB each time the distance doubles
 
 
@@ -68,7 +69,7 @@ def playable(position: Vector | None, gain: float, pitch: float) -> tuple[float,
     """The gain and pitch within their ranges. Nonsense is silent."""
     if not (gain > 0 and math.isfinite(pitch + math.hypot(*position or ()))):
         return 0.0, 1.0
-    return min(gain, 1.0), clamp(pitch, LOWEST_PITCH, HIGHEST_PITCH)
+    return min(gain, MOST_GAIN), clamp(pitch, LOWEST_PITCH, HIGHEST_PITCH)
 
 
 class Echo(NamedTuple):

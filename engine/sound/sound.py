@@ -16,6 +16,7 @@ from engine.sound.acoustics import echo_of
 from engine.sound.devices import open_output
 from engine.sound.foley import Foley
 from engine.sound.output import Clip, Output, Unavailable, Voice, playable
+from engine.sound.soundtrack import Soundtrack
 from engine.sound.speakers import Layout, Speakers, layout
 from engine.sound.streams import Playing, Stream, Streams
 from engine.sound.tape import Tape
@@ -58,6 +59,7 @@ class Sound:
         self._foley: Foley | None = None  # there while the device is open
         self._output: Output | None = None
         self._streams = Streams()  # the sound thread's
+        self._soundtrack = Soundtrack(self.stream)
         self._description = "no sound device"
         self._volume, self._ear = 1.0, ORIGIN
         self._things: tuple[Thing, ...] | None = None
@@ -69,6 +71,7 @@ class Sound:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._soundtrack.close()
         self._jobs.put(None)
         self._thread.join(None if isinstance(self._output, Tape) else PATIENCE_S)
         if isinstance(self._output, Tape) and self._output.failure:
@@ -118,6 +121,7 @@ class Sound:
             foley.rewind()
             self._sounding_until_s = 0.0
         self._time_s = snapshot.time_s
+        self._soundtrack.follow(snapshot.effects)
         voices = foley.impacts(snapshot) if snapshot.contacts else []
         if snapshot.score is not self._score:
             self._score = snapshot.score
@@ -147,6 +151,7 @@ class Sound:
     def flush(self) -> None:
         """Wait until the device has been given everything so far."""
         if self.available:
+            self._soundtrack.flush()
             done = threading.Event()
             self._jobs.put(self._feed)
             self._jobs.put(lambda _: done.set())

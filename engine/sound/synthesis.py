@@ -29,7 +29,7 @@ BALL = (
     Mode(1690, 0.007, 0.45),
     Mode(4540, 0.016, 0.14),
 )
-# By finish for plates, and otherwise by shape.
+# By shape, or else by finish.
 SURFACES = {
     "paint": Surface((Mode(170, 0.010, 0.5),), 2.0, 1800),
     "wood": Surface((Mode(105, 0.028, 0.45), Mode(188, 0.024, 0.5), Mode(295, 0.016, 0.4)), 1.0, 1000),

@@ -32,6 +32,7 @@ def test_a_sound_comes_from_its_side(either):
 def test_gain_distance_and_volume_set_the_level(either):
     full = level_db(played(either, NOISE, AHEAD))
     assert level_db(played(either, NOISE, AHEAD, 0.5)) == pytest.approx(full - 6, abs=0.3)
+    assert level_db(played(either, NOISE, AHEAD, 2.0)) == pytest.approx(full + 6, abs=0.3)
     assert level_db(played(either, NOISE, (0, 0, -16))) == pytest.approx(full - 12, abs=0.3)
     either[0].volume = 0.25
     assert level_db(played(either, NOISE, AHEAD)) == pytest.approx(full - 12, abs=0.3)
