@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from app.site.file import LOOPBACK, Configuration, Site, Tracker
+from app.site.file import LOOPBACK, Configuration, Site, Tracker, folded
 from app.site.roles import Named, duties, named
 from engine.errors import UserError
 from engine.sound.speakers import layout
@@ -58,9 +58,9 @@ def _references(table: object) -> Iterator[tuple[str, str, str]]:
 def _check_once(names: Sequence[str], where: str) -> None:
     seen = set()
     for name in names:
-        if name.casefold() in seen:
+        if folded(name) in seen:
             raise UserError(f'{where}: the name "{name}" is given twice; remove or rename one')
-        seen.add(name.casefold())
+        seen.add(folded(name))
 
 
 def _check_ports(site: Site) -> None:
@@ -114,9 +114,9 @@ def _check_configuration(site: Site, configuration: Configuration) -> None:
     every = duties(site, configuration.name)
     _check_once([duty.computer.name for duty in every], f"{where}: primary and nodes")
     _check_once(configuration.screens or (), f"{where}: screens")
-    drawn = {screen.name.casefold() for duty in every for screen in duty.screens}
+    drawn = {folded(screen.name) for duty in every for screen in duty.screens}
     for name in configuration.screens or ():
-        if name.casefold() not in drawn:
+        if folded(name) not in drawn:
             raise UserError(f'{where}: screens: nothing draws "{name}"; add its computer to nodes')
     for duty in every:
         if not (duty.simulates or duty.screens or duty.sound):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -21,8 +22,8 @@ MOST_SKEW_DEG = 1.0  # corners taken with a tape are never quite square
 Name = Annotated[
     str,
     msgspec.Meta(
-        pattern=r"^\w([\w .-]{0,58}\w)?\Z",
-        description="a name of up to 60 letters and digits, which may have spaces, - or . between them",
+        pattern=r'^\w[^\x00-\x1f/\\:*?"<>|$#]{0,59}(?<![ .])\Z',
+        description="a name that would do for a file, of up to 60 characters and without $ or #",
     ),
 ]
 Host = Annotated[
@@ -38,6 +39,11 @@ Stereo = Literal[
     "mono", "quad-buffered", "side-by-side", "top-bottom", "interlaced", "anaglyph", "left-eye", "right-eye"
 ]
 Axis = Literal["sideways", "forward", "up", "turn"]
+
+
+def folded(name: str | None) -> str:
+    """Names are the same in any letter case, and however their accents were typed."""
+    return unicodedata.normalize("NFKC", name or "").casefold()
 
 
 class Viewer(msgspec.Struct, frozen=True):

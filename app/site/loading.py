@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from app.site.checks import check_site
-from app.site.file import Computer, Configuration, Site, SiteFile
+from app.site.file import Computer, Configuration, Site, SiteFile, folded
 from app.site.overrides import checked_overrides
 from app.site.settings import checked_settings
 from engine.errors import UserError
@@ -71,6 +71,6 @@ def parse_site(tables: Any, path: Path) -> Site:
 
 def _everything(file: SiteFile, primary: Computer) -> Configuration:
     """For a site that lists no configuration: every computer that has a screen or a speaker takes part."""
-    busy = {name.casefold() for part in (file.screens, file.speakers) for it in part if (name := it.computer)}
-    nodes = (each.name for each in file.computers if each is not primary and each.name.casefold() in busy)
+    busy = {folded(name) for part in (file.screens, file.speakers) for it in part if (name := it.computer)}
+    nodes = (each.name for each in file.computers if each is not primary and folded(each.name) in busy)
     return Configuration("default", nodes=tuple(nodes))

@@ -42,14 +42,20 @@ def serve_node(
             print(
                 f"{computer.name} is listening on {Address(computer.address, computer.port)}", file=sys.stderr
             )
+        phases = dict.fromkeys(computers, "idle")
         while not finished():
-            for runner, answerer in zip(runners, answerers, strict=True):
+            for computer, runner, answerer in zip(computers, runners, answerers, strict=True):
                 for question, answer in answerer.questions():
                     try:
                         runner.take(decoder.decode(question), partial(_reply, answer))
                     except (msgspec.DecodeError, UnicodeError, RecursionError):
                         _reply(answer, runner.status(UNKNOWN))
                 runner.tick()
+                if phases[computer] != runner.phase:
+                    phases[computer], status = runner.phase, runner.status()
+                    print(
+                        f"{computer.name}:", status.phase, status.application, status.trouble, file=sys.stderr
+                    )
             time.sleep(TICK_S)
 
 
@@ -60,7 +66,7 @@ def _reply(answer: Callable[[bytes], None], status: Status) -> None:
 def _stop(runners: Sequence[Runner]) -> None:
     for runner in runners:
         runner.stop()
-    while any(runner.running for runner in runners):
+    while any(runner.phase == "stopping" for runner in runners):
         for runner in runners:
             runner.tick()
         time.sleep(TICK_S)

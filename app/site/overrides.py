@@ -7,30 +7,25 @@ import msgspec
 from msgspec.structs import replace
 
 from engine.errors import UserError
-from engine.properties import as_tables, checked
+from engine.properties import as_tables, checked, checked_value, lowered
 from engine.world.file import WorldFile
 from engine.world.objects import AnyObject
 
 Overrides = Mapping[str, Mapping[str, Any]]  # by tag in lower case, then by key
 File = TypeVar("File", bound=WorldFile)
 
-STRUCTURE = ("name", "tags", "parent", "shared", "of")  # what a world's rules and other objects rely on
+STRUCTURE = ("name", "tags", "parent", "shared", "of", "room", "like")  # the rest of a world relies on these
 
 
 def checked_overrides(table: Any, where: str) -> dict[str, dict[str, Any]]:
     """With no world at hand, a value is right if some type of object takes it."""
-    if not isinstance(table, dict | None):
-        raise UserError(f"{where} must be a table for each tag, such as [override.match-ball]")
-    overrides: dict[str, dict[str, Any]] = {}
-    for tag, properties in (table or {}).items():
-        if not isinstance(properties, dict):
-            raise UserError(f"{where}.{tag} must be a table of properties, under [override.TAG]")
-        values = overrides.setdefault(tag.lower(), {})
-        for key, value in properties.items():
-            if key.lower() in values:
-                raise UserError(f"{where}.{tag}: {key} is given twice; remove one")
-            values[key.lower()] = _checked_value(key.lower(), value, f"{where}.{tag}")
-    return overrides
+    return {
+        tag: {
+            key: _checked_value(key, v, f"{where}.{tag}")
+            for key, v in lowered(keys, f"{where}.{tag}").items()
+        }
+        for tag, keys in lowered({} if table is None else table, where).items()
+    }
 
 
 def overridden(file: File, overrides: Overrides, source: str = "the site") -> File:
@@ -38,6 +33,8 @@ def overridden(file: File, overrides: Overrides, source: str = "the site") -> Fi
 
     def changed(item: AnyObject) -> AnyObject:
         values = dict(_values_for(item, overrides))
+        if "values" in values:
+            values["values"] = item.values | values["values"]
         where = f'{source}: override of "{item.name}"'
         return checked(as_tables(item) | values, type(item), where) if values else item
 
@@ -49,14 +46,19 @@ def restored(edited: File, original: WorldFile, overrides: Overrides) -> File:
     before = {item.name: item for item in original.objects}
     played = {item.name: item for item in overridden(original, overrides).objects}
 
-    def own(item: AnyObject) -> AnyObject:
+    def unchanged(item: AnyObject) -> AnyObject:
         was, site = before.get(item.name), played.get(item.name)
-        if was is None or type(was) is not type(item):
+        if was is None or site is None or type(was) is not type(item):
             return item
         keys = (key for key, _ in _values_for(was, overrides) if getattr(item, key) == getattr(site, key))
-        return replace(item, **{key: getattr(was, key) for key in keys})
+        own = replace(item, **{key: getattr(was, key) for key in keys})
+        sites = {name for name, value in site.values.items() if own.values.get(name) == value}
+        values = {
+            name: was.values.get(name) if name in sites else value for name, value in own.values.items()
+        }
+        return replace(own, values={name: value for name, value in values.items() if value is not None})
 
-    return replace(edited, objects=tuple(map(own, edited.objects))) if overrides else edited
+    return replace(edited, objects=tuple(map(unchanged, edited.objects))) if overrides else edited
 
 
 def changes(file: WorldFile, overrides: Overrides) -> Iterator[tuple[str, str, Any]]:
@@ -83,9 +85,9 @@ def _checked_value(key: str, value: Any, where: str) -> Any:
     for field in fields:
         if field.name == key:
             try:
-                return as_tables(checked({key: value}, msgspec.defstruct("One", [(key, field.type)]), where))[
-                    key
-                ]
+                return msgspec.json.decode(
+                    msgspec.json.encode(checked_value(value, field.type, f"{where}: {key}"))
+                )
             except UserError as error:
                 refusal = error
     raise refusal

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from app.site.file import Projector, Site, Switch
+from app.site.file import Projector, Site, Switch, folded
 from app.site.pjlink import projector_power
 from app.site.roles import named
 from engine.errors import UserError
@@ -33,8 +33,8 @@ class Mains:
     def switch(self, names: Sequence[str], on: bool) -> None:
         """With no names, everything but the mains of computers. What fails does not hold up the rest."""
         devices = [named(self._devices, name, "projector or switch", self._site.path) for name in names]
-        spared = () if on else [(computer.switch or "").casefold() for computer in self._site.computers]
-        devices = devices or [device for device in self._devices if device.name.casefold() not in spared]
+        spared = () if on else [folded(computer.switch) for computer in self._site.computers]
+        devices = devices or [device for device in self._devices if folded(device.name) not in spared]
         switches = [device for device in devices if isinstance(device, Switch)]
         projectors = [device for device in devices if isinstance(device, Projector)]
         if on:
@@ -80,7 +80,7 @@ class Mains:
         return Power("unknown", f"{command[0]} {reason}", failed=True)
 
     def _fed_by(self, switch: Switch) -> list[Projector]:
-        return [p for p in self._site.projectors if (p.switch or "").casefold() == switch.name.casefold()]
+        return [p for p in self._site.projectors if folded(p.switch) == folded(switch.name)]
 
     def _project(self, projector: Projector, on: bool | None = None) -> None:
         self.powers[projector.name] = projector_power(projector, on)

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from app.site.file import Computer, Configuration, Screen, Site, Speaker, Tracker
+from app.site.file import Computer, Configuration, Screen, Site, Speaker, Tracker, folded
 from engine.errors import UserError
 from engine.sound.speakers import Placed, Speakers
 
@@ -37,8 +37,8 @@ class Duty(NamedTuple):
 
 def named(items: Iterable[Item], name: str, kind: str, where: object) -> Item:
     """In any letter case."""
-    by_name = {item.name.casefold(): item for item in items}
-    if (item := by_name.get(name.casefold())) is None:
+    by_name = {folded(item.name): item for item in items}
+    if (item := by_name.get(folded(name))) is None:
         names = ", ".join(item.name for item in by_name.values())
         way_out = f"choose from {names}" if names else f"add a [[{kind}]] to the site"
         raise UserError(f'{where}: there is no {kind} "{name[:60]}"; {way_out}')

@@ -66,8 +66,12 @@ class Runner:
         self._failures = 0
 
     @property
-    def running(self) -> bool:
-        return self._child is not None
+    def phase(self) -> Phase:
+        if self._child is None:
+            return "failed" if self._application else "idle"
+        if self._stopped_s is not None:
+            return "stopping"
+        return "starting" if self._child.progress is None else "paused" if self._paused else "running"
 
     def take(self, order: AnyOrder, reply: Reply) -> None:
         """`reply` is called once, now or in a later `tick`."""
@@ -76,11 +80,13 @@ class Runner:
                 self._start(order.application)
             elif isinstance(order, Stop):
                 self.stop()
-            elif (phase := self._phase()) in ("running", "paused"):
+            elif self.phase in ("running", "paused"):
                 wait_s = LOOK_S if isinstance(order, Look) else ORDER_S
                 return self._errands.append(Errand(order, reply, time.monotonic() + wait_s))
             elif not isinstance(order, Look):
-                raise UserError(f"the application is still {phase}" if self._child else "nothing is running")
+                raise UserError(
+                    f"the application is still {self.phase}" if self._child else "nothing is running"
+                )
         except (UserError, OSError, ValueError) as error:
             return reply(self.status(str(error)))
         return reply(self.status())
@@ -89,7 +95,7 @@ class Runner:
         child, name = self._child, self._application.name if self._application else ""
         progress = child.progress if child and child.progress else Progress()
         process = child.process.pid if child else None
-        return Status(self._phase(), name, refusal, tuple(self._errors.copy()), progress, process)
+        return Status(self.phase, name, refusal, tuple(self._errors.copy()), progress, process)
 
     def stop(self) -> None:
         if self._child is None:
@@ -112,19 +118,12 @@ class Runner:
             self._terminated = True
             child.process.terminate()
 
-    def _phase(self) -> Phase:
-        if self._child is None:
-            return "failed" if self._application else "idle"
-        if self._stopped_s is not None:
-            return "stopping"
-        return "starting" if self._child.progress is None else "paused" if self._paused else "running"
-
     def _start(self, name: str) -> None:
         application = named(self._site.applications, name, "application", self._site.path)
         if self._child:
             if application is self._application and self._stopped_s is None:
                 return
-            raise UserError(f'"{self.status().application}" is {self._phase()} here; stop it first')
+            raise UserError(f'"{self.status().application}" is {self.phase} here; stop it first')
         self._simulates = own_duty(self._site, application.configuration, self._computer.name).simulates
         self._errors.clear()
         self._application, self._paused, self._failures = application, False, 0
@@ -154,7 +153,9 @@ class Runner:
         self._asked = None if self._asked in late else self._asked
         for errand in late:
             status = self.status("" if isinstance(errand.order, Look) else reason)
-            errand.reply(replace(status, progress=replace(status.progress, problem=reason * self.running)))
+            errand.reply(
+                replace(status, progress=replace(status.progress, problem=reason if self._child else ""))
+            )
 
     def _ended(self, child: Child, code: int) -> None:
         """A computer that only draws or plays sound starts again. A primary's game is lost with it."""

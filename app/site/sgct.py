@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import tomlkit
 
 from app.site.checks import MOST_OF_A_KIND, NEAREST_VIEWER_M
-from app.site.file import Computer, Screen, Site
+from app.site.file import Computer, Screen, Site, folded
 from app.site.loading import parse_site
 from app.site.sgct_tables import Table, is_number
 from engine.errors import UserError
@@ -176,12 +177,12 @@ class Importer:
     def _unused(self, name: str) -> str:
         if len(self._names) == MOST_OF_A_KIND:
             raise UserError(f"{self._source} has over {MOST_OF_A_KIND} viewports, the limit for a site")
-        stem = " ".join(re.findall(r"\w+(?:[.-]\w+)*", name[:50]))
+        stem = " ".join(re.findall(r"\w+(?:[.-]\w+)*", unicodedata.normalize("NFC", name[:50])))
         names = itertools.chain(
             [stem] * bool(stem), (f"{stem or 'screen'}{n}" for n in itertools.count(1 + bool(stem)))
         )
-        name = next(each for each in names if each.casefold() not in self._names)
-        self._names.add(name.casefold())
+        name = next(each for each in names if folded(each) not in self._names)
+        self._names.add(folded(name))
         return name
 
     def _leave(self, table: Table, reason: str) -> None:
@@ -213,7 +214,9 @@ def _corners(viewport: Table) -> tuple[Vector, ...]:
 
 
 def _tangent(fov: Table, side: str, whole: str) -> float:
-    degrees = fov.get(side, float, fov.get(whole, float) / 2 if whole in fov else None)
+    if side not in fov and whole not in fov:
+        raise UserError(f"{fov.where}: the keys {whole} and {side} are both missing; add one")
+    degrees = fov.get(side, float, fov.get(whole, float, 0.0) / 2)
     if abs(degrees) >= 90:
         raise LeftOut(f"a flat screen cannot reach {degrees:g} degrees {side} of its middle")
     return math.tan(math.radians(degrees))

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from engine.errors import UserError
 from engine.properties import MAX_FILE_BYTES
@@ -47,7 +47,7 @@ class Table:
         if not (is_number(value) if kind is float else isinstance(value, kind)):
             wanted = KINDS.get(kind, "a number")
             raise UserError(f"{self.where}: {key} is {json.dumps(value)[:40]}, but must be {wanted}")
-        return value  # type: ignore[no-any-return]
+        return cast(Value, value.strip() if isinstance(value, str) else value)
 
     def table(self, key: str, optional: bool = False) -> "Table":
         self._children.append(Table(self.get(key, dict, {} if optional else None), f"{self.where}: {key}"))

@@ -14,6 +14,7 @@ KEY = "call"
 MOST_QUESTION_BYTES = 1 << 17
 MOST_WAITING = 64  # questions; beyond that, the oldest go unanswered
 KNOCK_S = 2.0
+SILENT_S = 5.0  # a refusal comes at once, whereas Zenoh waits 10 s for a program that hangs
 FIRST_ATTEMPTS, AGAIN_S = 20, 0.05  # an answerer that is just starting listens before it takes questions
 
 
@@ -78,7 +79,10 @@ class Caller:
             socket.create_connection(self._address, KNOCK_S).close()
         except (OSError, UnicodeError) as error:
             raise Unreachable(f"{self._address}: {getattr(error, 'strerror', None) or error}") from None
+        began_s = time.monotonic()
         try:
             return connect(self._address, self._identity, wait_s=0)
         except UserError:
+            if time.monotonic() > began_s + SILENT_S:
+                raise Unreachable(f"{self._address} does not answer") from None
             raise Refused(f"{self._address} does not know this key") from None

@@ -37,6 +37,11 @@ def test_a_screen_alone_is_a_site_of_one_computer():
     assert duty.screens[0].corners[2] == (1.5, 2.4, -1.5)
 
 
+def test_a_name_may_be_typed_in_any_case_and_with_any_accents():
+    site = site_of(FRONT.replace("front", "Écran (côté)") + '[overlay]\nscreen = "e\u0301cran (côté)"')
+    assert own_duty(site).overlay == "Écran (côté)"
+
+
 def test_the_option_beats_the_variable_which_beats_the_folder(monkeypatch):
     monkeypatch.delenv("BACKWALL_SITE", raising=False)
     assert find_site() is None
@@ -94,7 +99,7 @@ def test_the_option_beats_the_variable_which_beats_the_folder(monkeypatch):
         ('[override.ball]\ncolor = "#00ff00"', 'override.ball: there is no property "color"'),
         ('[override.ball]\nname = "other"', 'there is no property "name" to override'),
         ('[override.ball]\nradius = "big"', 'override.ball: radius is "big", but must be a number'),
-        ('[override]\ncolour = "#00ff00"', "override.colour must be a table"),
+        ('[override]\ncolour = "#00ff00"', 'override.colour is "#00ff00", but must be a table'),
         (
             '[[tracker]]\nname = "t"\ndevice = "fastrak"',
             'tracker "t": device: the tracker "fastrak" needs a port',

@@ -45,6 +45,15 @@ def test_an_edit_is_saved_and_the_sites_values_are_not():
     assert (ball.colour, ball.mass, ball.radius) == ("#abcdef", 2.0, None)
 
 
+def test_an_objects_own_values_are_overridden_one_by_one():
+    file = checked({"object": [OBJECTS[0] | {"values": {"charge": 1, "heat": 2}}]}, WorldFile, "world")
+    overrides = checked_overrides({"big": {"values": {"charge": 5, "wet": 1}}}, "site")
+    played = overridden(file, overrides)
+    assert played.objects[0].values == {"charge": 5, "heat": 2, "wet": 1}
+    edited = replace(played, objects=(replace(played.objects[0], values={"charge": 5, "heat": 9, "wet": 1}),))
+    assert restored(edited, file, overrides).objects[0].values == {"charge": 1, "heat": 9}
+
+
 def test_a_typed_option_beats_the_site():
     table = {
         "Picture": {"size": "800x600", "display": "Anaglyph"},
