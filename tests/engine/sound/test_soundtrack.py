@@ -8,6 +8,8 @@ from msgspec.structs import replace
 from engine.snapshot import Effects, Sounding
 from engine.sound.output import RATE_HZ
 from engine.spatial.pose import ORIGIN
+from engine.world.world import World
+from games.file import load_game
 from tests.engine.sound.studio import AHEAD, TONE, court, level_db, levels_db, offline, peak_hz
 
 PLACE = court(sides=0)
@@ -84,3 +86,18 @@ def test_a_missing_file_is_named_once_and_the_rest_play(scale, tmp_path, caplog)
             show(sound, number * FRAME_S, lost, Sounding("music", scale, AHEAD, 0.0))
         assert peak_hz(render(0.1)) == pytest.approx(500, abs=15)
     assert len(caplog.messages) == 1 and "lost.wav" in caplog.messages[0]
+
+
+def test_a_world_files_sound_flies_from_left_to_right(scale, tmp_path):
+    (path := tmp_path / "fly.toml").write_text(
+        '[[object]]\nname = "bee"\ntype = "sound"\nsound = "scale.flac"\n'
+        "path = [[0, -4, 0, -1, 0, 0, 0, 1], [1, 4, 0, -1, 0, 0, 0, 1]]\n"
+    )
+    world, heard = World(load_game(str(path))), []
+    with offline() as (sound, render):
+        for _ in range(20):
+            world.step(6)
+            sound.hear(replace(PLACE, time_s=world.time_s, effects=world.effects()), ORIGIN)
+            heard.append(render(0.05))
+    first, last = (np.diff(levels_db(np.concatenate(part))) for part in (heard[:4], heard[-4:]))
+    assert first < -6 and last > 6
