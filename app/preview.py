@@ -75,6 +75,7 @@ class Foresight:
         world.step(ticks - 1)
         earlier = world.poses()
         world.step()
-        poses = _drawn_back(world.poses(), earlier, ticks - ahead_s * TICK_HZ)
+        poses = world.poses()  # nothing leaps in a copy, and part of a tick's spin is not seen
+        poses[:, :3] += (earlier - poses)[:, :3] * (ticks - ahead_s * TICK_HZ)
         poses[list(world.leaves).index(game.racquet)] = (*avatar.racquet.position, *avatar.racquet.rotation)
         return replace(game.snapshot, poses=poses, bodies=(avatar.body, *game.snapshot.bodies[1:]))

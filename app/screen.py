@@ -165,12 +165,14 @@ class Screen:
 def steer(camera: Camera, elapsed_s: float) -> bool:
     """By the keys that are held, which move the free camera and turn the others. False if there are none."""
     held = pygame.key.get_pressed()
+    if not any(held[key] for pair in CAMERA_KEYS for key in pair):
+        return False
     right, forward, up = ((held[more] - held[less]) * elapsed_s for less, more in CAMERA_KEYS)
     if camera.mode == "free":
         camera.move(right * KEYS_MPS, up * KEYS_MPS, forward * KEYS_MPS)
     else:
         camera.turn(right * KEYS_RADPS, forward * KEYS_RADPS)
-    return any(held[key] for pair in CAMERA_KEYS for key in pair)
+    return True
 
 
 def turn_by_drag(camera: Camera, event: pygame.Event) -> None:

@@ -102,6 +102,7 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
+@functools.lru_cache(maxsize=256)
 def text_width(text: str, size: float) -> float:
     return font().get_rect(printable(text), size=MEASURING_SIZE).width * size / MEASURING_SIZE
 
