@@ -20,7 +20,8 @@ from engine.spatial.vector import length
 
 # Wobble and real shoulders can give a slip this much evidence, or this much effect, but hardly ever both.
 CLEAR_EVIDENCE, LEAST_EFFECT_M = 60.0, 0.004
-SOME_EVIDENCE, LARGE_EFFECT_M = 30.0, 0.026
+SOME_EVIDENCE = 30.0
+LARGE_EFFECT_M = {"hand": 0.012, "back": 0.026, "elbow": 0.026}  # a forearm is stiffer than a shoulder
 SLIP_SD = np.repeat([0.04, math.radians(20)], 3)  # of the slips that are looked for
 LOOSE_M = 0.022  # bones that seem to change length by this much are beyond any strap that holds
 ASTRAY_M, ASTRAY_RAD = 0.08, math.radians(60)  # a sensor this far out is turned round, or on another limb
@@ -41,7 +42,7 @@ def check_straps(linkage: Linkage, values: Values, breaks: NDArray[np.bool_]) ->
     slip = max(_slips(linkage, values, breaks))
     forearm, collarbone = series[BONES].std(axis=1) > LOOSE_M
     clear = slip.evidence > CLEAR_EVIDENCE and slip.effect_m > LEAST_EFFECT_M
-    large = slip.evidence > SOME_EVIDENCE and slip.effect_m > LARGE_EFFECT_M
+    large = slip.evidence > SOME_EVIDENCE and slip.effect_m > LARGE_EFFECT_M[slip.role]
     if clear or (large and not forearm and not collarbone):
         raise UserError(
             f"the {slip.role} sensor's strap slipped during the movement; tighten it and try again"

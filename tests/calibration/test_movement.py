@@ -125,3 +125,9 @@ def test_a_stiff_arm_is_too_little_movement(worn):
 def test_a_moment_is_too_little_movement(worn, frames):
     with pytest.raises(UserError, match="too little movement"):
         fit_tracks(worn, slice(frames))
+
+
+def test_a_hand_sensor_that_slips_mostly_across_the_forearm_is_named(data):
+    (clip,) = load_clips(data, "cmu29_03_mime")
+    with pytest.raises(UserError, match="the hand sensor's strap slipped"):
+        fit_tracks(slipped(sensors(clip, ARM_ROLES, STRAPPED, 2), "hand", frames=1, seed=2))
