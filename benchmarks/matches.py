@@ -1,4 +1,4 @@
-"""The computer's levels against each other, what a match costs, and the scripted mouse player against level 1.
+"""The computer's levels against each other, what a match costs, and the scripted mouse against level 1.
 
 python -m benchmarks.matches [speed]
 python -m benchmarks.matches ladder [--game squash-match] [--difficulty real] [--rallies 200]

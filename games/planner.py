@@ -83,9 +83,7 @@ class Planner:
         spot = self._reach.spot
         if spot and self._trials >= REFINED_FROM and self._best and (meeting := self._best[2]):
             shot = self._best[1]
-            across_m = (spot[0] - meeting.ball.pose.position[0]) * wall_share(
-                self._start, spot, arena.rules.low[2]
-            )
+            across_m = (spot[0] - meeting.ball.pose.position[0]) * wall_share(book, self._start, spot)
             shot = shot.shifted((across_m, chance.gauss(0, 0.15), 0.0))
             return shot._replace(flight_s=shot.flight_s * chance.uniform(0.94, 1.06))
         kind = self._kinds[self._trials % len(self._kinds)]

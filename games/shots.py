@@ -8,6 +8,7 @@ from engine.spatial.vector import Vector, add, clamp, distance, lerp
 from engine.world.world import World
 from games.arena import PLAYER, Arena
 from games.ballistics import velocity_to
+from games.referee.book import Book
 
 Kind = Literal["rally", "drive", "pass", "ceiling", "pinch", "kill", "serve", "target"]
 
@@ -19,14 +20,13 @@ WALL_HEIGHT_M = (1.45, 1.15)  # above the waist
 POP_S = (1.15, 0.85)  # how long an upward shot stays in the air
 DRIFT_M = (0.3, 1.0)  # how far a shot may stray from its aim
 
-WALL_GRIP = 0.75  # a ball leaves the front wall at this share of the angle that a mirror would give
 # On a full court: the range of a shot's height above the tin, and of its speed over a firm drive's.
 RANGES: dict[Kind, tuple[tuple[float, float], tuple[float, float]]] = {
     "rally": ((1.4, 3.2), (0.55, 0.85)),
     "serve": ((1.6, 3.3), (0.6, 0.95)),
     "drive": ((0.7, 1.8), (0.9, 1.4)),
     "pass": ((0.7, 1.8), (0.9, 1.4)),
-    "ceiling": ((3.0, 3.7), (0.55, 0.7)),  # a lob, where the ceiling is out
+    "ceiling": ((2.7, 3.4), (0.55, 0.7)),  # a lob, where the ceiling is out
     "pinch": ((0.4, 0.9), (0.9, 1.2)),
     "kill": ((0.15, 0.45), (0.9, 1.4)),
 }
@@ -68,10 +68,11 @@ def small_court_shot(arena: Arena, start: Vector, aim: Vector, chance: random.Ra
     return Shot(target, distance(start, target) / pace_mps)
 
 
-def wall_share(start: Vector, end: Vector, front_m: float) -> float:
+def wall_share(book: Book, start: Vector, end: Vector) -> float:
     """How much of its way across the court a ball has made when it meets the front wall."""
+    front_m = book.rules.low[2]
     out_m = max(start[2] - front_m, 0.1)
-    return out_m / (out_m + WALL_GRIP * max(end[2] - front_m, 0.1))
+    return out_m / (out_m + book.rebound_slant * max(end[2] - front_m, 0.1))
 
 
 def full_court_shot(arena: Arena, kind: Kind, start: Vector, end: Vector, chance: random.Random) -> Shot:
@@ -81,9 +82,10 @@ def full_court_shot(arena: Arena, kind: Kind, start: Vector, end: Vector, chance
     own_side = math.copysign(1, start[0] - middle_m)
     if kind not in ("rally", "serve"):
         side = {"drive": own_side, "pass": -own_side}.get(kind) or chance.choice((-1, 1))
-        end = (middle_m + side * half_m * chance.uniform(0.55, 0.9), 0.0, rules.high[2] - 2.0)
+        width = chance.uniform(0.2, 0.55) if kind == "ceiling" else chance.uniform(0.55, 0.9)
+        end = (middle_m + side * half_m * width, 0.0, rules.high[2] - 2.0)
     heights_m, speeds = RANGES[kind]
-    x = start[0] + (end[0] - start[0]) * wall_share(start, end, front_m)
+    x = start[0] + (end[0] - start[0]) * wall_share(book, start, end)
     target = (x, rules.low[1] + book.tin_m + chance.uniform(*heights_m), front_m)
     if kind == "pinch":
         target = (middle_m - own_side * half_m, target[1], front_m + chance.uniform(0.5, 1.2))

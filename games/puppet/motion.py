@@ -25,7 +25,7 @@ from engine.spatial.vector import (
 )
 
 # The state. A spring has its value in one row, and its velocity in the next.
-RACQUET, CHEST, BACKHAND, SWAY, STEPPED, FEET, STATE_ROWS = 0, 2, 4, 6, 8, 9, 10
+RACQUET, CHEST, BACKHAND, SWAY, STEPPED, FEET, BODY, STATE_ROWS = 0, 2, 4, 6, 8, 9, 10, 11
 # The build: the court, and the body.
 LOW, HIGH, SHOULDER, SIZES, STYLE, STANCE = range(6)
 # A swing's columns.
@@ -38,6 +38,8 @@ SWING_RADIUS_M = 0.8  # the racquet turns as if about a point this far away
 BACKSWING_M = 0.7  # at most, however hard the shot
 SETTLED_S = 2 * TICK_S  # the racquet is on the line of its swing this long before it meets the ball
 RECOVERY_S = 0.45
+LUNGE_HASTE = 1.6  # times the running speed: the most that the chest ever has
+STRETCH = 1.1  # the wrist is at most this many lengths of the arm from the shoulder's mean place
 CROUCH_M = 0.7  # the chest is at most this far above the wrist
 CLEAR_M = (
     0.36,
@@ -84,18 +86,18 @@ def move(
     racquet_from_hand = _pose(mounts, 2, 0)
     hand = compose(racquet, racquet_from_hand)
     chest = _chest(state, build, compose(centre, racquet_from_hand).position, hand.position, backhand)
-    chest = Pose(add(chest.position, _follow(state, SWAY, sway, SWAY_RATE)), chest.rotation)
-    hand = Pose(sub(hand.position, _beyond_reach(build, chest, hand.position, 1.1)), hand.rotation)
+    body, wrist = add(chest.position, _follow(state, SWAY, sway, SWAY_RATE)), hand.position
 
     # However far off the ball is, the body only lunges so far beyond where its feet have got to.
-    short = ZERO
     if run_mps < math.inf:
-        lean = across(sub(chest.position, _towards(state, FEET, chest.position, run_mps)), UP)
+        lean = across(sub(body, _towards(state, FEET, body, run_mps)), UP)
         short = scale(unit(lean, ZERO), min(build[STANCE, 2] - length(lean), 0.0))
+        x, _, z = _towards(state, BODY, add(body, short), LUNGE_HASTE * run_mps)
+        body, wrist = (x, body[1], z), add(wrist, short)
+    chest = Pose(body, chest.rotation)
+    hand = Pose(sub(wrist, _beyond_reach(build, chest, wrist, STRETCH)), hand.rotation)
     for row, segment in enumerate((hand, chest)):
-        position, rotation = compose(
-            Pose(add(segment.position, short), segment.rotation), _pose(mounts, row, 0)
-        )
+        position, rotation = compose(segment, _pose(mounts, row, 0))
         _put(sensors, row, position)
         sensors[row, 3], sensors[row, 4], sensors[row, 5], sensors[row, 6] = rotation
 
@@ -139,7 +141,7 @@ def _chest(state: Floats, build: Floats, anchor: Vector, wrist: Vector, backhand
     """Beside the stroke, turning with it, clear of the wrist, and never too far for the arm to reach."""
     (side, upward, _), (size, _, chest_m) = _row(build, STYLE), _row(build, SIZES)
     beside = (
-        (-side * 0.2, 0.0, 0.3) if upward else (-side * (0.55 - 0.85 * backhand), 0.0, 0.04 + 0.14 * backhand)
+        (-side * 0.2, 0.0, 0.3) if upward else (-side * (0.51 - 0.81 * backhand), 0.0, 0.06 + 0.12 * backhand)
     )
     x, _, z = _inside(build, add_scaled(anchor, beside, size), 0.25)
     chest = _follow(state, CHEST, (x, min(chest_m, anchor[1] + CROUCH_M * size), z), BODY_RATE)

@@ -56,7 +56,7 @@ class Puppet:
         feet = arena.station(seat)
         self._state = np.zeros((motion.STATE_ROWS, 3))
         self._state[[motion.RACQUET, motion.CHEST]] = self.home, add(feet, CHEST_M)
-        self._state[[motion.STEPPED, motion.FEET]] = (feet[0], 0.0, self.home[2]), feet
+        self._state[[motion.STEPPED, motion.FEET, motion.BODY]] = (feet[0], 0.0, self.home[2]), feet, feet
         self._swings = np.full((MOST_SWINGS, motion.SWING_COLUMNS), -np.inf)
         self._contact_s = -math.inf
         self._sway = ZERO

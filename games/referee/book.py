@@ -39,6 +39,7 @@ class Book:
     ceiling_in_play = True
     tin_m = 0.0
     drive_mps = 20.0  # a firm shot
+    rebound_slant = 0.75  # a ball leaves the front wall at this many times the slant that a mirror would give
     serve_height_m = 1.5  # of a gentle serve on the front wall, above the waist
 
     def __init__(self, rules: Rules, world: World, strict: bool) -> None:

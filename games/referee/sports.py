@@ -34,10 +34,10 @@ class Sport(Book, ABC):
         if reason := self.line_fault(play, face, point):
             return play.ended("let", "bounced out of court") if play.bounces else play.ended("lost", reason)
         if play.serve and play.stage == "struck":
-            from_side_m = min(point[0] - self.rules.low[0], self.rules.high[0] - point[0])
+            (x, y, _), low, high = point, self.rules.low, self.rules.high
             if face != "front":
                 return play.ended("lost", "serve missed the front wall")
-            if min(from_side_m, point[1] - self.rules.low[1]) < SEAM_M:
+            if min(x - low[0], high[0] - x, y - low[1], high[1] - y) < SEAM_M:
                 return play.ended("lost", "serve into the seam")
         if play.serve and (reason := self.serve_fault(play, face, point)):
             return play.ended("fault", reason)
@@ -131,7 +131,7 @@ class Racquetball(Sport):
 
 
 class Squash(Sport):
-    ceiling_in_play, tin_m, serve_height_m = False, 0.48, 2.8
+    ceiling_in_play, tin_m, serve_height_m, rebound_slant = False, 0.48, 2.8, 1.4
     short_line_m, centre_m, drive_mps, direct_hinder = 5.49, 6.0, 32.0, "won"
     FRONT_OUT_M, BACK_OUT_M, SERVICE_LINE_M = 4.57, 2.13, 1.83  # the edges that a good ball stays clear of
     BOX_M, HALF_LINE_M = 1.6, 0.025

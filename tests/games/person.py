@@ -73,7 +73,8 @@ class Person:
 
     def racquet(self, time_s):
         upward = self.game.rules.shot == "upward"
-        centre, way, travel_m = add(self.waist, READY_M), UP if upward else (0.0, 0.0, -1.0), 0.0
+        ready = add(self.waist, (READY_M[0] * self.game.seats[0].side, *READY_M[1:]))
+        centre, way, travel_m = ready, UP if upward else (0.0, 0.0, -1.0), 0.0
         if self.swing:
             start_s, contact_s, place, aim = self.swing
             since_s, width_s = time_s - contact_s, min(0.12, 0.6 / self.speed_mps)
