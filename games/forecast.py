@@ -1,7 +1,7 @@
 """What the ball in play will do if left alone: how the referee will call it, and where it is best met."""
 
 import math
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -175,15 +175,3 @@ class Forecast:
         if strain[index] == math.inf:
             return None
         return Meeting(self._first_tick + index, State.of(self._path[index]), float(strain[index]))
-
-
-class Watched(Protocol):
-    forecast: Forecast | None
-
-
-class Lookout:
-    def __init__(self, game: Watched) -> None:
-        self._game = game
-
-    def forecast(self) -> Forecast | None:
-        return self._game.forecast

@@ -7,7 +7,7 @@ import games
 from app.memory import recall
 from benchmarks.desktop import result_of
 from benchmarks.matches import autoplay, new_game
-from benchmarks.mouse import rally
+from benchmarks.mouse import find_ring, rally
 from engine.errors import UserError
 from engine.events import TICK_HZ
 from games.file import DRILLS, load_game
@@ -92,6 +92,8 @@ def test_a_best_is_kept_for_the_player_who_made_it(desktop, tmp_path):
     with desktop.backwall(
         "play", tmp_path / "easy.toml", "--player", tmp_path / "Kim.toml", "--json"
     ) as game:
-        rally(desktop, swings=4, seconds=90, seed=1)
+        rally(desktop, swings=1, seconds=90, seed=1)
+        desktop.wait_for(lambda picture: not find_ring(picture))
+        desktop.wait_for(find_ring)  # of the next ball
         points = result_of(game)["points"][0]
-    assert points > 0 and recall().best_rallies == {"Kim": {"Bullseye": points}}
+    assert points > 0 and recall().best_rallies == {str(tmp_path / "Kim.toml"): {"Bullseye": points}}
