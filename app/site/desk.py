@@ -51,7 +51,8 @@ def open_window(site: Site) -> None:
 
 def plan(site: Site) -> Plan:
     def where(configuration: str | None) -> str:
-        return ", ".join(duty.computer.name for duty in duties(site, configuration))
+        primary, *nodes = duties(site, configuration)
+        return primary.computer.name + f" and {len(nodes)} more" * bool(nodes)
 
     return Plan(
         site.name,

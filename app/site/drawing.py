@@ -7,6 +7,7 @@ from pathlib import Path
 
 from app.site.file import Screen, Site
 from engine.display.view import looking_at, perspective, project
+from engine.errors import UserError
 from engine.files import written_whole
 from engine.spatial.vector import Vector, add_scaled, distance, lerp
 from ui.theme import ACCENT, DARK_INK, INK, QUIET_INK
@@ -50,6 +51,8 @@ def as_text(site: Site) -> list[str]:
 
 def save_picture(site: Site, path: Path, overwrite: bool) -> None:
     """Also with the speakers, the trackers' origins, and the floor in squares of a metre."""
+    if path.suffix.lower() != ".png":
+        raise UserError(f"--picture is {path}, but must end in .png")
     import pygame
 
     from engine.display.overlay import font

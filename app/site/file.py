@@ -286,4 +286,4 @@ class Site(SiteFile, frozen=True, kw_only=True):
 
     def beside(self, name: str) -> Path:
         """A file that the site names."""
-        return self.path.parent / Path(name).expanduser()
+        return self.path.parent / (Path(name).expanduser() if name.startswith("~/") else name)

@@ -13,6 +13,7 @@ from app.site.overrides import changes, overridden
 from app.site.roles import Duty, duties
 from engine.errors import UserError
 from engine.world.file import WorldFile
+from games.file import load_game
 
 
 def listing(site: Site, world: str | None = None) -> Iterator[str]:
@@ -101,8 +102,6 @@ def _checked_application(site: Site, application: Application) -> WorldFile:
 
 
 def _checked_world(site: Site, name: str) -> WorldFile:
-    from games.file import load_game
-
     file = load_game(name)
     overridden(file, site.overrides, str(site.path))
     return file

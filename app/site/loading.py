@@ -39,7 +39,7 @@ def require_site(given: str | None) -> Site:
 
 
 def load_site(name_or_path: str, origin: str = "") -> Site:
-    path = Path(name_or_path).expanduser()
+    path = Path(name_or_path).expanduser() if name_or_path.startswith("~/") else Path(name_or_path)
     if name_or_path.lower() in SHIPPED and not path.is_file():
         path = SHIPPED_FOLDER / f"{name_or_path.lower()}.toml"
     elif not path.exists():

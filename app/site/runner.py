@@ -182,5 +182,5 @@ class Runner:
 def _keep_lines(stream: IO[bytes], lines: deque[str]) -> None:
     with stream:
         while line := stream.readline(ERROR_LINE_BYTES):
-            if text := line.decode(errors="replace").rstrip():
+            if (text := line.decode(errors="replace").rstrip()) and not (lines and lines[-1] == text):
                 lines.append(text)

@@ -4,11 +4,13 @@ import os
 import sys
 from typing import TYPE_CHECKING, cast
 
+from msgspec.structs import replace
+
 from engine.errors import UserError
 from engine.events import Edit, Recentre, Serve
 from ui.control.messages import AnyOrder, Do, Pause, Progress
 from ui.panel.link import Link
-from ui.panel.messages import Set
+from ui.panel.messages import Set, Sheet
 
 if TYPE_CHECKING:
     from app.inspector import Inspector
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 SUPERVISED = "BACKWALL_SUPERVISED"  # is set where standard input and output are that line
 MOST_ORDER_BYTES = 1 << 16
 MOST_SHEETS = 12
+FIRST_KEYS = ("opponent", "difficulty", "pace", "racquet_size", "strict", "colour")
+BUILDERS_KEYS = ("parent", "shared", "of", "room", "like")
 ACTIONS: dict[str, Edit] = {"serve": Serve(), "recentre": Recentre()}
 
 
@@ -84,10 +88,21 @@ class Supervisor:
             return Progress(refusal, self.paused, self._frames, problem)
         game, inspector = match.game, self._inspect(match)
         tagged = [item.name for item in game.file.objects if item.tags]
-        names = [*dict.fromkeys(("room", "game", "tracking", game.ball, *tagged))][:MOST_SHEETS]
-        sheets = {name: sheet for name in names if (sheet := inspector.sheet(name))}
+        names = [*dict.fromkeys(("game", "room", "tracking", game.ball, *tagged))][:MOST_SHEETS]
+        sheets = {name: _adjustable(sheet) for name in names if (sheet := inspector.sheet(name))}
         score = f"Rally {game.snapshot.score.rally}, best {game.snapshot.score.best}"
         problem = problem or match.feed.notice()
         return Progress(
             refusal, self.paused, self._frames, problem, game.file.name, score, (*ACTIONS,), sheets
         )
+
+
+def _adjustable(sheet: Sheet) -> Sheet:
+    """Without the lists and links that a world is built from, but with the values that it declares."""
+    fields = tuple(
+        field
+        for field in sorted(sheet.fields, key=lambda field: field.key not in FIRST_KEYS)
+        if (sheet.values[field.key] if field.key == "values" else field.control != "data")
+        and field.key not in BUILDERS_KEYS
+    )
+    return replace(sheet, fields=fields, values={field.key: sheet.values[field.key] for field in fields})

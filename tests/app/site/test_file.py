@@ -75,6 +75,8 @@ def test_the_option_beats_the_variable_which_beats_the_folder(monkeypatch):
             'primary and nodes: the name "a" is given twice',
         ),
         ('[[application]]\nname = "x"\nworld = "squash"\nconfiguration = "c"', 'no configuration "c"'),
+        ('[[application]]\nname = "x"\nworld = "gone.toml"', 'world: there is no game or file "gone.toml"'),
+        (FRONT + 'blend_mask = "~edge.png"', "blend_mask: there is no file ~edge.png"),
         (TWO.replace("7470", "7461"), 'computer "b": port 7461'),
         (FRONT + FRONT.replace("front", "Front"), 'screen: the name "Front" is given twice'),
         (
@@ -213,7 +215,7 @@ def test_an_emulated_tracker_wears_the_sites_sensors():
 @pytest.mark.parametrize(
     ("line", "said"),
     [
-        ('world = "gone.toml"', 'application "x": world: there is no game or file "gone.toml"'),
+        (f"world = '{SHIPPED_FOLDER / 'lab.toml'}'", 'application "x": world: .*there is no key "settings"'),
         ('world = "squash"\narguments = ["--autoplay", "9"]', 'application "x": arguments: .*--autoplay'),
         ('world = "squash"\narguments = ["--help"]', 'application "x": arguments: No such option'),
     ],
