@@ -35,6 +35,7 @@ TRACKER_KEYS = (
     ("C", "centre"),
     ("H", "flip side"),
     ("Tab", "sensors"),
+    ("T", "tracker"),
     ("V", "view"),
     ("Esc", "pause"),
 )

@@ -23,13 +23,15 @@ class Lettering:
         self._sheet = Texture()
         self._shown: tuple[Overlay, Size] | None = None
 
-    def draw(self, overlay: Overlay, size: Size, eyes: int, panel: Panel | None = None) -> None:
-        """Set on a page of this many pixels, which covers the picture or else the panel."""
+    def draw(
+        self, overlay: Overlay, size: Size, eyes: int, panel: Panel | None = None, point: float | None = None
+    ) -> None:
+        """Set on a page of `size` pixels, `point` to a point, which covers the picture or else the panel."""
         if not overlay:
             return
         self._sheet.bind()
         if (overlay, size) != self._shown:
-            self._lay_out(overlay, size)
+            self._lay_out(overlay, size, point or point_size(size))
             self._shown = (overlay, size)
         self._programs.use("overlay PANEL" if panel else "overlay", eyes)
         if panel:
@@ -37,9 +39,8 @@ class Lettering:
             self._programs.set("panel_rotation", *panel.pose.rotation)
         self._items.draw(eyes)
 
-    def _lay_out(self, overlay: Overlay, size: Size) -> None:
+    def _lay_out(self, overlay: Overlay, size: Size, point: float) -> None:
         """Place every item, and pack the labels into rows of one sheet."""
-        point = point_size(size)
         instances = []
         packed = []
         sheet_x = sheet_y = sheet_height = 0

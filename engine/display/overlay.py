@@ -78,12 +78,13 @@ class Mark(NamedTuple):
     `position` is one corner and `sides` lead to the two next, so it can be a ceiling as well as a wall.
     """
 
-    kind: Literal["landing", "target", "pointer", "fence"]
+    kind: Literal["landing", "target", "pointer", "fence", "line", "sign"]
     position: Vector
     radius_m: float
     colour: str
     strength: float = 1.0  # its opacity
     sides: tuple[Vector, Vector] = (RIGHT, UP)
+    face: Overlay = ()  # what a sign shows
 
 
 def point_size(size: Size) -> float:
