@@ -61,7 +61,7 @@ class Walker:
 
 
 def walk(invitations, gathered, ready, stop, counts):
-    """Each walker has its own moment in the thirtieth of a second. `counts` gets poses sent and bytes heard."""
+    """Each has its own moment in the thirtieth of a second. `counts` gets poses sent and bytes heard."""
     walkers = [Walker(invitation, gathered) for invitation in invitations]
     due_s = time.monotonic()
     while not stop.is_set() and multiprocessing.parent_process().is_alive():

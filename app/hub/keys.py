@@ -38,7 +38,7 @@ def load_keys(state: Path) -> Keys:
         return msgspec.json.decode(path.read_bytes(), type=Keys) if path.exists() else Keys()
     except msgspec.DecodeError as error:
         raise UserError(
-            f"{path} is damaged or from a later Backwall ({error}); move it away, and hand out new invitations"
+            f"{path} is damaged or from a later Backwall ({error}); move it away, and invite everybody anew"
         ) from None
 
 
@@ -51,7 +51,7 @@ def revoke(state: Path, seat: str) -> str:
     """Returns the seat's name. A hub that is running notices within a second."""
     keys = load_keys(state)
     if keys.authority is None:
-        raise UserError(f"{state} holds no seats; add the first hub's own --listen or --state")
+        raise UserError(f"{state} holds no seats; add the first hub's --listen or --state")
     found = re.fullmatch(r"(?:seat-?)?(\d{1,6})", Path(seat.strip()).stem.lower())
     if not found or not 1 <= (number := int(found[1])) <= keys.seats:
         raise UserError(f'--revoke is "{seat}"; choose from {seat_name(1)} to {seat_name(keys.seats)}')

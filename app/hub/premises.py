@@ -1,52 +1,77 @@
-"""From a world file to the rooms that hubs serve, and the checking of edits to them."""
+"""The rooms that hubs serve, and the checking of edits to them, both by `inspector` in a child process."""
 
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
 
 from engine.errors import UserError
-from engine.events import Edit, SetProperty
-from engine.network.grid import Grid
+from engine.events import WorldEdit
 from engine.network.hub import Premises
-from engine.network.protocol import Tables
-from engine.network.sequencer import new_mark
-from engine.network.state import RoomState
-from engine.properties import as_tables, checked, with_value
-from engine.spatial.pose import Pose, apply
-from engine.spatial.rotation import normalised
-from engine.world.graph import unfold
-from engine.world.objects import Floor
-from games.file import GameFile, load_game
+from engine.network.protocol import Changed, Tables
+
+CLUBHOUSE = "racquetball"
+IDLE_S = 120.0  # without an edit, after which the child is ended
 
 
-def load_premises(world: Path | None, cells: int, broadcast: bool) -> Premises:
-    files = [load_game(str(world))] if world else [load_game("racquetball"), load_game("squash-match")]
-    rooms = {
-        file.name: RoomState(as_tables(file), {}, _grid(file, cells, broadcast), new_mark()) for file in files
-    }
-    return Premises(rooms, {}, _edited)
+def load_premises(world: str | None, cells: int, broadcast: bool) -> Premises:
+    with _inspector() as child:
+        rooms, folder = _call(child, "load", world or CLUBHOUSE, cells, broadcast)
+    files = next(iter(rooms.values())).files
+    return Premises(
+        rooms, {digest: Path(folder, name) for name, digest in files.items()}, _Editor(folder, set(files))
+    )
 
 
-def _edited(tables: Tables, edit: Edit) -> Tables:
-    if not isinstance(edit, SetProperty):
-        raise UserError("only a change to the world can be shared")
-    file = checked(tables, GameFile, "room")
-    if edit.name == "room":
-        return as_tables(with_value(file, edit.key, edit.value, "room"))
-    objects = {item.name: item for item in file.objects}
-    if edit.name not in objects:
-        raise UserError(f'no object is named "{edit.name}"')
-    objects[edit.name] = with_value(objects[edit.name], edit.key, edit.value, edit.name)
-    unfold(list(objects.values()))
-    return tables | {"object": [as_tables(item) for item in objects.values()]}
+class _Editor:
+    """A thread does the waiting. The child is started by an edit, and lasts while they keep coming."""
+
+    def __init__(self, folder: str, files: set[str]) -> None:
+        self._folder, self._files = folder, files
+        self._jobs: SimpleQueue[tuple[Future[Changed], Tables, WorldEdit]] = SimpleQueue()
+        threading.Thread(target=self._work, daemon=True).start()
+
+    def __call__(self, tables: Tables, edit: WorldEdit) -> Future[Changed]:
+        self._jobs.put((outcome := Future[Changed](), tables, edit))
+        return outcome
+
+    def _work(self) -> None:
+        while True:
+            outcome, tables, edit = self._jobs.get()
+            try:
+                with _inspector() as child, suppress(Empty):
+                    while True:
+                        try:
+                            outcome.set_result(_call(child, "edit", tables, edit, self._folder, self._files))
+                        except UserError as error:
+                            outcome.set_exception(UserError(str(error).replace(self._folder + os.sep, "")))
+                        outcome, tables, edit = self._jobs.get(timeout=IDLE_S)
+            except Exception as error:  # the child died, or the edit was too odd to hand over
+                outcome.set_exception(UserError(f"the hub could not check this edit: {error!r:.200}"))
 
 
-def _grid(file: GameFile, cells: int, broadcast: bool) -> Grid:
-    """Over the floors, where they are when the hub starts."""
-    corners = [
-        apply(Pose(floor.position, normalised(floor.rotation)), (x * floor.size[0], 0.0, z * floor.size[1]))
-        for floor in file.objects
-        if isinstance(floor, Floor)
-        for x in (-0.5, 0.5)
-        for z in (-0.5, 0.5)
-    ]
-    xs, _, zs = zip(*corners or [(0.0, 0.0, 0.0)], strict=True)
-    return Grid.over((min(xs), min(zs)), (max(xs), max(zs)), cells, broadcast)
+@contextmanager
+def _inspector() -> Iterator["subprocess.Popen[bytes]"]:
+    command, pipe = [sys.executable, "-P", "-m", "app.hub.inspector"], subprocess.PIPE
+    path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, env={**os.environ, "PYTHONPATH": path}) as child:
+        try:
+            yield child
+        finally:
+            child.kill()
+
+
+def _call(child: "subprocess.Popen[bytes]", job: str, *arguments: object) -> Any:
+    assert child.stdin and child.stdout
+    child.stdin.write(pickle.dumps((job, arguments)))
+    child.stdin.flush()
+    if isinstance(answer := pickle.load(child.stdout), UserError):
+        raise answer
+    return answer

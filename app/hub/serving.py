@@ -29,7 +29,7 @@ CHECK_KEYS_S = 0.5
 class Hosting:
     """The options of `backwall host`."""
 
-    world: Path | None
+    world: str | None
     listen: str | None
     address: str | None
     seats: int | None

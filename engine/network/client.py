@@ -3,6 +3,7 @@
 import functools
 import math
 import secrets
+from itertools import starmap
 from pathlib import Path
 from typing import Self
 
@@ -10,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from engine.errors import UserError
-from engine.events import Edit
+from engine.events import WorldEdit
 from engine.network import protocol as wire
 from engine.network.avatar import RECORD, Avatar, pack
 from engine.network.connection import Connection, Ring
@@ -20,7 +21,7 @@ from engine.network.limits import Allowance
 from engine.network.news import Chat, Edited, News, Voice
 from engine.network.outbox import Outbox
 from engine.network.room import Room, stream_of
-from engine.network.state import Component, component_of
+from engine.network.state import Component, components_of
 from engine.network.transfer import Folder
 
 WELCOME_S = 10.0  # for the hub's first word
@@ -121,13 +122,11 @@ class Client:
     def holds(self, object: str, component: str = "") -> bool:
         return bool(self.connected and self.room and self.room.owner(object, component) == self.seat)
 
-    def edit(self, edit: Edit) -> None:
+    def edit(self, edit: WorldEdit) -> None:
         """Change the room for everybody. A lock not held or asked for is taken for this edit alone."""
-        needed = component_of(edit)
-        if self._asked_for() & {needed, Component(needed.object)}:
-            self._act(wire.Change(edit))
-        else:
-            self._act(wire.Lock(*needed), wire.Change(edit), wire.Unlock(*needed))
+        held = self._asked_for()
+        lacking = [needed for needed in components_of(edit) if not held & {needed, Component(needed.object)}]
+        self._act(*starmap(wire.Lock, lacking), wire.Change(edit), *starmap(wire.Unlock, lacking))
         if self.room:
             self._me.news.append(Edited(self.room.name, self.seat, edit))
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import msgspec
 
 from engine.errors import UserError
-from engine.events import Edit, SetProperty
+from engine.events import MoveObject, SetProperty, WorldEdit
 from engine.network import news
 from engine.network import protocol as wire
 from engine.network.outbox import Outbox
 from engine.network.room import Room, read_event
-from engine.network.state import RoomState, component_of
+from engine.network.state import RoomState
 from engine.network.transfer import Download, Folder
 
 FETCH_AGAIN_S = 0.5
@@ -80,7 +80,8 @@ class Follower:
     def reset(self) -> None:
         """Tell the application to start from the accepted world, and to do its own waiting edits again."""
         if self.room:
-            self._me.news.append(news.Reset(self.name, self.room.world))
+            local = {"folder": str(self._me.folder.path.absolute())} if self._me.folder else {}
+            self._me.news.append(news.Reset(self.name, self.room.world | local))
             self._me.news.extend(news.Edited(self.name, self._me.seat, edit) for edit in self._own_edits())
 
     def _gather(self, now_s: float) -> None:
@@ -148,7 +149,7 @@ class Follower:
                 if (event := read_event(data, self._me.streams[stream])) is not None:
                     tell(news.Received(room, seat, event, key))
             case wire.Changed(edit) if own is None:
-                if all(_commute(edit, early) for early in self._own_edits()):
+                if all(_commute(edit, early, self.room) for early in self._own_edits()):
                     tell(news.Edited(room, seat, edit))
                 else:
                     self.reset()
@@ -157,11 +158,17 @@ class Follower:
                 if isinstance(own, wire.Change):
                     self.reset()
 
-    def _own_edits(self) -> list[Edit]:
+    def _own_edits(self) -> list[WorldEdit]:
         return [action.edit for action in self.outbox or () if isinstance(action, wire.Change)]
 
 
-def _commute(one: Edit, other: Edit) -> bool:
-    """Whether their order makes no difference."""
-    plain = isinstance(one, SetProperty) and isinstance(other, SetProperty)
-    return plain and not component_of(one).overlaps(component_of(other))
+def _commute(one: WorldEdit, other: WorldEdit, room: Room | None) -> bool:
+    """Whether their order surely makes no difference, as when two people drag a thing each."""
+    if not (
+        room and isinstance(one, SetProperty | MoveObject) and isinstance(other, SetProperty | MoveObject)
+    ):
+        return False
+    if isinstance(one, SetProperty) and isinstance(other, SetProperty):
+        return (one.name, one.key.lower()) != (other.name, other.key.lower())
+    tied = {item["name"] for item in room.world["object"] if item.get("parent")}
+    return one.name != other.name and not any(name in tied or "/" in name for name in (one.name, other.name))

@@ -73,6 +73,7 @@ class Hub:
         while (sample := self._alive.try_recv()) is not None:
             self._notice(sample)
         for room in self.rooms.values():
+            room.check_edits()
             room.deal(now_s)
         if now_s - self._beat_s >= wire.BEAT_S:
             self._beat_s = now_s
@@ -133,12 +134,12 @@ class Hub:
                 self.rooms[request.room].dismiss(seat)
             case wire.Want() if limits.sent_bytes.spend(wire.PIECE_BYTES, now_s):
                 self._send(wire.reply_key(seat), self._shelf.piece(request.digest, request.offset))
-            case wire.Submit() | wire.Fetch() if request.room in self.rooms and limits.work_s.open(now_s):
+            case wire.Submit() if (room := self.rooms.get(request.room)) and room.expects(seat, request):
+                if limits.actions.spend(1 + len(data) // 400, now_s):
+                    room.submit(seat, request)
+            case wire.Fetch() if request.room in self.rooms and limits.work_s.open(now_s):
                 started_s = time.thread_time()
-                if isinstance(request, wire.Fetch):
-                    self._catch_up(guest, request, now_s)
-                elif limits.actions.spend(1 + len(data) // 400, now_s):
-                    self.rooms[request.room].submit(seat, request)
+                self._catch_up(guest, request, now_s)
                 limits.work_s.spend(time.thread_time() - started_s, now_s)
 
     def _greet(self, guest: _Guest, hello: wire.Hello, now_s: float) -> None:

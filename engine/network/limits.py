@@ -1,7 +1,7 @@
 """How much of a hub one seat may use."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass(slots=True)
@@ -20,16 +20,12 @@ class Allowance:
         return allowed
 
 
-@dataclass(slots=True)
 class Limits:
-    requests: Allowance = field(default_factory=lambda: Allowance(500, 250))  # of any kind, valid or not
-    poses: Allowance = field(default_factory=lambda: Allowance(31, 15))
-    voice_bytes: Allowance = field(default_factory=lambda: Allowance(5000, 5000))
-    lines: Allowance = field(default_factory=lambda: Allowance(1, 5))  # of chat
-    actions: Allowance = field(
-        default_factory=lambda: Allowance(100, 200)
-    )  # each 400 bytes count as one more
-    sent_bytes: Allowance = field(default_factory=lambda: Allowance(4e6, 1e6))  # downloads and catching up
-    work_s: Allowance = field(
-        default_factory=lambda: Allowance(0.1, 0.25)
-    )  # processor time for edits and snapshots
+    def __init__(self) -> None:
+        self.requests = Allowance(500, 250)  # of any kind, valid or not
+        self.poses = Allowance(31, 15)
+        self.voice_bytes = Allowance(5000, 5000)
+        self.lines = Allowance(1, 5)  # of chat
+        self.actions = Allowance(100, 200)  # each 400 bytes count as one more
+        self.sent_bytes = Allowance(4e6, 1e6)  # downloads and catching up
+        self.work_s = Allowance(0.05, 0.25)  # processor time for making snapshots

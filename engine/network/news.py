@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from engine.events import Edit
+from engine.events import WorldEdit
 from engine.network.protocol import Action, Tables
 
 
@@ -12,7 +12,7 @@ class Reset(msgspec.Struct, frozen=True):
     """Build the room afresh: on arrival, after a long absence, or to take back an edit that lost."""
 
     room: str
-    world: Tables
+    world: Tables  # as in a world file, whose `folder` is that of the downloads
 
 
 class Edited(msgspec.Struct, frozen=True):
@@ -20,7 +20,7 @@ class Edited(msgspec.Struct, frozen=True):
 
     room: str
     seat: int
-    edit: Edit
+    edit: WorldEdit
 
 
 class Entered(msgspec.Struct, frozen=True):

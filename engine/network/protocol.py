@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from engine.errors import UserError
-from engine.events import Edit
+from engine.events import WorldEdit
 from engine.properties import Colour
 
 VERSION = 1
@@ -92,7 +92,7 @@ class Post(Message, frozen=True):
 
 
 class Change(Message, frozen=True):
-    edit: Edit
+    edit: WorldEdit
 
 
 Action = Lock | Unlock | Post | Change
@@ -118,7 +118,7 @@ class Gone(Message, frozen=True):
 class Changed(Message, frozen=True):
     """An edit, with its effect on the room's tables, so that following a room takes no simulator."""
 
-    edit: Edit
+    edit: WorldEdit
     values: Tables
     splices: dict[str, Splice]
 

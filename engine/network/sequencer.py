@@ -2,22 +2,25 @@
 
 import math
 import secrets
+from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future
 
 from msgspec.structs import replace
 
 from engine.errors import UserError
-from engine.events import Edit
+from engine.events import WorldEdit
 from engine.network import protocol as wire
 from engine.network.crowd import Crowd
 from engine.network.journal import CHECKPOINT_ENTRIES, Journal
-from engine.network.state import RoomState, difference
+from engine.network.outbox import WINDOW
+from engine.network.state import RoomState
 
 MOST_MISSED = 200  # entries in one answer
 DEAL_S_EACH = 0.0005  # a crowd's poses are gathered for this long a person, to be sent in fewer messages
 LONGEST_DEAL_S = 1 / 60
 
-Editor = Callable[[wire.Tables, Edit], wire.Tables]  # gives the edited room, or raises UserError
+Editor = Callable[[wire.Tables, WorldEdit], Future[wire.Changed]]  # it may end in a UserError
 Sender = Callable[[str, wire.Message], None]  # to a key
 
 
@@ -37,6 +40,10 @@ class Sequencer:
         self.crowd = Crowd(self.state.grid)
         self._heard_s: dict[int, float] = {}
         self._dealt_s = -math.inf
+        self._queues: dict[
+            int, deque[wire.Submit]
+        ] = {}  # of seats whose next action is an edit; they take turns
+        self._checking: tuple[wire.Submit, Future[wire.Changed]] | None = None
 
     def stay(self, seat: int, now_s: float) -> None:
         self._heard_s[seat] = now_s
@@ -52,28 +59,38 @@ class Sequencer:
             self._order(seat, 0, wire.Gone())
             self.crowd.remove(seat)
             self._heard_s.pop(seat, None)
+            self._queues.pop(seat, None)
+
+    def expects(self, seat: int, submit: wire.Submit) -> bool:
+        """Whether this is the seat's next action: not a repeat, and not ahead of one that was lost."""
+        if not self.state.has(seat, submit.visit) or len(queue := self._queues.get(seat, ())) >= WINDOW:
+            return False
+        return submit.after <= (queue[-1].serial if queue else self.state.done[seat][1]) < submit.serial
 
     def submit(self, seat: int, submit: wire.Submit) -> None:
-        if (
-            not self.state.has(seat, submit.visit)
-            or not submit.after <= self.state.done[seat][1] < submit.serial
-        ):
-            return
-        action = submit.action
-        if objection := self.state.objection(seat, action):
-            self._order(seat, submit.serial, wire.Ignored(objection))
-        else:
-            self._order(
-                seat, submit.serial, self._edit(action.edit) if isinstance(action, wire.Change) else action
-            )
+        self._queues.setdefault(seat, deque()).append(submit)
+        self._work_off(seat)
+
+    def check_edits(self) -> None:
+        """One edit is checked at a time, while the actions of other seats go past it."""
+        if self._checking and self._checking[1].done():
+            (submit, outcome), self._checking = self._checking, None
+            for seat in [seat for seat, queue in self._queues.items() if queue[0] is submit]:
+                self._queues[seat] = self._queues.pop(seat)
+                self._order(seat, self._queues[seat].popleft().serial, _verdict(outcome))
+                self._work_off(seat)
+        if self._queues and not self._checking:
+            submit = next(iter(self._queues.values()))[0]
+            assert isinstance(submit.action, wire.Change)
+            self._checking = submit, self._editor(self.state.world, submit.action.edit)
 
     def missed(self, seat: int, mark: int) -> wire.Missed | None:
-        """What follows a mark, if the journal can tell."""
+        """What follows a mark, if the journal can tell it in one message."""
         entries, size = [], 0
         for entry in self._journal.after(self._stored_as, mark, MOST_MISSED):
-            entries.append(_seen_by(seat, entry))
-            if (size := size + len(wire.encode(entries[-1]))) > wire.PIECE_BYTES:
+            if (size := size + len(wire.encode(entry))) > wire.PIECE_BYTES:
                 break
+            entries.append(_seen_by(seat, entry))
         return wire.Missed(self.name, entries) if entries or mark == self.state.mark else None
 
     def say(self, speaker: int, text: str) -> None:
@@ -95,11 +112,17 @@ class Sequencer:
                 self.dismiss(seat)
         self._send(wire.order_key(self.name), wire.Beat(self.state.mark, self.crowd.places()))
 
-    def _edit(self, edit: Edit) -> wire.Changed | wire.Ignored:
-        try:
-            return wire.Changed(edit, *difference(self.state.world, self._editor(self.state.world, edit)))
-        except UserError as error:
-            return wire.Ignored(str(error)[:500])
+    def _work_off(self, seat: int) -> None:
+        """Order a seat's actions, up to an edit that has its locks and has yet to be checked."""
+        queue = self._queues[seat]
+        while queue:
+            if objection := self.state.objection(seat, action := queue[0].action):
+                self._order(seat, queue.popleft().serial, wire.Ignored(objection))
+            elif isinstance(action, wire.Change):
+                return
+            else:
+                self._order(seat, queue.popleft().serial, action)
+        del self._queues[seat]
 
     def _order(self, seat: int, serial: int, event: wire.Event) -> None:
         entry = wire.Entry(self.state.number + 1, new_mark(), self.state.mark, seat, serial, event)
@@ -110,6 +133,13 @@ class Sequencer:
         if isinstance(event, wire.Post) and event.to:
             self._send(wire.reply_key(event.to), wire.Missed(self.name, [entry]))
         self._send(wire.order_key(self.name), _seen_by(None, entry))
+
+
+def _verdict(outcome: Future[wire.Changed]) -> wire.Changed | wire.Ignored:
+    try:
+        return outcome.result()
+    except UserError as error:
+        return wire.Ignored(str(error)[:500])
 
 
 def _seen_by(seat: int | None, entry: wire.Entry) -> wire.Entry:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from engine.events import Edit, SetProperty
+from engine.events import AddObject, MoveObject, RemoveObject, Revert, SetCell, SetProperty, WorldEdit
 from engine.network.grid import Grid
 from engine.network.protocol import (
     Action,
@@ -34,11 +34,29 @@ class Component(NamedTuple):
         return self.object == other.object and (parts[0] == parts[1] or "" in parts)
 
 
-def component_of(edit: Edit) -> Component:
-    """The lock that an edit needs."""
-    if isinstance(edit, SetProperty):
-        return Component(edit.name, edit.key.lower())
-    return Component("room")
+def components_of(edit: WorldEdit) -> list[Component]:
+    """The locks that an edit needs. A part of an instance is locked with the whole of it."""
+    match edit:
+        case SetProperty():
+            return [Component(edit.name, edit.key.lower())]
+        case MoveObject():
+            return [Component(edit.name.partition("/")[0], "position")]
+        case SetCell():
+            return [Component(edit.target, f"from {edit.actor}")]
+        case RemoveObject():
+            return [Component(edit.name.partition("/")[0])]
+        case AddObject():
+            return [Component(_name_in(edit.table))]
+        case Revert():
+            names = dict.fromkeys([*edit.dropped, *(_name_in(table) for _, table in edit.objects)])
+            return [*map(Component, names), *(Component("room", key.lower()) for key in edit.keys)]
+    return []
+
+
+def _name_in(table: Tables) -> str:
+    return next(
+        (value for key, value in table.items() if key.lower() == "name" and isinstance(value, str)), ""
+    )
 
 
 class RoomState(msgspec.Struct):
@@ -75,8 +93,10 @@ class RoomState(msgspec.Struct):
                     return f"a seat may hold {MAX_LOCKS} locks at most"
             case Unlock(name, part) if self.locks.get(Component(name, part)) != seat:
                 return f'you are not holding "{name}"'
-            case Change(edit) if self.owner(component_of(edit)) != seat:
-                return f'you are not holding "{component_of(edit).object}"'
+            case Change(edit):
+                for needed in components_of(edit):
+                    if self.owner(needed) != seat:
+                        return f'you are not holding "{needed.object}"'
             case Post(to=int(to)) if to not in self.members:
                 return f"nobody in this room has seat {to}"
             case Post(to=int(), keep=str()):

@@ -1,0 +1,112 @@
+"""The hub's child process. It loads the world and tries each edit on it, which takes the simulator.
+
+Apart from the hub, a slow edit delays nobody's poses or events, and the simulator's memory is given back.
+"""
+
+import pickle
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from engine.errors import UserError
+from engine.events import EnterRoom, MoveObject, WorldEdit
+from engine.network.grid import Grid
+from engine.network.protocol import Changed, Tables, encode
+from engine.network.sequencer import new_mark
+from engine.network.state import RoomState, difference
+from engine.network.transfer import file_digest
+from engine.properties import MAX_FILE_BYTES, as_tables, checked
+from engine.spatial.pose import apply
+from engine.world.assets import named_files
+from engine.world.editing import edited, one_room
+from engine.world.objects import Floor
+from engine.world.world import World
+from games.file import GameFile, check_rules, load_game
+
+
+def load(world: str, cells: int, broadcast: bool) -> tuple[dict[str, RoomState], str]:
+    """Each room as a world of its own, and the folder of their files."""
+    file = load_game(world)
+    names = {name.replace("\\", "/") for name in named_files(file)}
+    files = {name: file_digest(Path(file.folder, name)) for name in sorted(names)}
+    rooms = {}
+    for name in [room.name for room in file.rooms] or [""]:
+        grid = _grid(World(file, name), cells, broadcast)
+        rooms[name or file.name or "World"] = RoomState(
+            _shared(one_room(file, name)), files, grid, new_mark()
+        )
+    return rooms, file.folder
+
+
+def edit(tables: Tables, change: WorldEdit, folder: str, files: set[str]) -> Changed:
+    before = replace(checked(tables, GameFile, "room"), folder=folder)
+    world = World(before)
+    if isinstance(change, EnterRoom):
+        raise UserError("going to another room is not an edit; enter it instead")
+    if not isinstance(change, MoveObject):
+        draft = edited(before, change, world.room)
+        if unknown := [name for name in named_files(draft) if name.replace("\\", "/") not in files]:
+            raise UserError(
+                f'the hub does not serve "{unknown[0]}"; ask the host to name it in the world file'
+            )
+        if draft.game.court or draft.room(None).name != world.room:
+            raise UserError("the court and the order of rooms can be changed only in the world file")
+    ruled = _follows_rules(before, world)
+    world.apply(change)
+    after = world.file
+    assert isinstance(after, GameFile)
+    if ruled:
+        check_rules(after.game, world)
+    if len(encode(shared := _shared(after))) > MAX_FILE_BYTES:
+        raise UserError(f"the room would be over {MAX_FILE_BYTES >> 20} MB; remove something first")
+    return Changed(change, *difference(tables, shared))
+
+
+def _follows_rules(file: GameFile, world: World) -> bool:
+    """A file has one [game] table, which need not fit its other rooms."""
+    with suppress(UserError):
+        check_rules(file.game, world)
+        return True
+    return False
+
+
+def _shared(file: GameFile) -> Tables:
+    return as_tables(replace(file, folder=""))
+
+
+def _grid(world: World, cells: int, broadcast: bool) -> Grid:
+    """Over the floors, where they are when the hub starts."""
+    corners = [
+        apply(world.state(name).pose, (x * floor.size[0], 0.0, z * floor.size[1]))
+        for name, floor in world.leaves.items()
+        if isinstance(floor, Floor)
+        for x in (-0.5, 0.5)
+        for z in (-0.5, 0.5)
+    ]
+    xs, _, zs = zip(*corners or [(0.0, 0.0, 0.0)], strict=True)
+    return Grid.over((min(xs), min(zs)), (max(xs), max(zs)), cells, broadcast)
+
+
+def main() -> None:
+    """Answers its parent's calls until the pipe closes, as it does however the parent ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr  # a plug-in may print
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            job, arguments = pickle.load(sys.stdin.buffer)
+            answer: object
+            try:
+                answer = load(*arguments) if job == "load" else edit(*arguments)
+            except UserError as error:
+                answer = error
+            except Exception as error:  # an edit's values are whatever another machine sent
+                answer = UserError(f"cannot {job} this world: {error!r:.200}")
+            pickle.dump(answer, answers)
+            answers.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,235 @@
+"""`backwall host`, as people use it."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import psutil
+import pytest
+import soundfile
+import trimesh
+
+from app.hub import inspector, keys
+from app.hub.serving import _public
+from backwall import Agent, UserError
+from benchmarks.hosting import hosted
+from engine.events import AddObject, EnterRoom, MoveObject, RemoveObject, SetCell, SetProperty
+from engine.network import news
+from engine.network.certificates import Authority
+from engine.network.client import Client
+from engine.network.invitation import load_invitation
+from engine.network.journal import Journal
+from engine.network.link import Address, free_address, parse_address
+from engine.properties import as_tables, checked
+from engine.world.editing import undoing
+from engine.world.world import World
+from games.file import GameFile
+from tests.conftest import ROOT
+
+WORLD = """
+name = "Club"
+room = [{ name = "Hall" }, { name = "Cöurt 1/*" }]
+object = [
+    { name = "floor", type = "floor", size = [80, 80] },
+    { name = "door", type = "portal", to = "Cöurt 1/*", position = [0, 1.1, -2] },
+    { name = "statue", type = "solid", model = "models/box.gltf", position = [5, 1, 5] },
+    { name = "bell", type = "sound", sound = "bell.wav" },
+    { name = "ball", type = "ball", position = [0, 1, 0] },
+    { name = "boards", type = "floor", size = [6, 12], room = "Cöurt 1/*" },
+]
+"""
+HERE = [Address("127.0.0.1", 7000)]
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("world")
+    (folder / "models").mkdir()
+    for name, content in trimesh.exchange.gltf.export_gltf(trimesh.creation.box().scene()).items():
+        (folder / "models" / name.replace("model.gltf", "box.gltf")).write_bytes(content)
+    soundfile.write(folder / "bell.wav", np.zeros(4800), 48000)
+    soundfile.write(folder / "private.wav", np.zeros(4801), 48000)
+    (folder / "club.toml").write_text(WORLD, encoding="utf-8")
+    return folder / "club.toml"
+
+
+@pytest.fixture(scope="module")
+def hub(world, tmp_path_factory):
+    with hosted(tmp_path_factory.mktemp("hub"), world, "--link", free_address(), seats=6) as first:
+        key = first.folder / "state" / "hub-2.toml"
+        with hosted(tmp_path_factory.mktemp("second"), world, "--hub-key", key):
+            yield first
+
+
+def until(condition, *clients):
+    heard, give_up_s = [], time.monotonic() + 120
+    while not condition(heard):
+        assert time.monotonic() < give_up_s, heard
+        heard += [item for client in clients for item in client.poll(time.monotonic())]
+        time.sleep(0.01)
+    return heard
+
+
+def test_the_folder_holds_one_private_invitation_for_each_seat_and_nothing_else(hub):
+    files = sorted((hub.folder / "invitations").iterdir())
+    assert files == [hub.invitation(seat) for seat in range(1, 7)]
+    assert all(path.stat().st_mode & 0o077 == 0 for path in (*files, hub.folder / "state" / "keys.json"))
+    listening = [c.laddr for c in psutil.Process(hub.process.pid).net_connections("inet") if not c.raddr]
+    assert listening == [tuple(hub.address)]
+
+
+def test_a_world_edited_together_is_the_same_for_all_and_outlasts_a_killed_hub(hub, tmp_path):
+    with (
+        Agent(hub.invitation(1)) as ann,
+        Client(load_invitation(hub.invitation(3)), downloads=tmp_path) as bo,
+    ):
+        bo.enter()
+        heard = until(lambda _: bo.connected, bo, ann)
+        shown = World(checked(heard[0].world, GameFile, "room"))  # so its model and its sound are here
+        assert "boards" not in shown.leaves and not list(tmp_path.rglob("private.wav"))
+        assert (ann.room.grid.cells, ann.room.grid.cell_m) == ((10, 10), 8)
+        before = shown.file
+        trial = shown.copy()
+        trial.apply(RemoveObject("statue"))
+        edits = [
+            AddObject({"name": "new", "type": "ball"}),
+            MoveObject("new", (1.0, 2.0, 3.0)),
+            SetCell("floor", "new", ()),
+            SetProperty("room", "gravity", 1.6),
+            RemoveObject("statue"),
+            undoing(before, trial.file),
+        ]
+        for edit in edits:
+            ann.edit(edit)
+        for item in until(lambda _: not ann.waiting and bo.room.state == ann.room.state, ann, bo):
+            assert not isinstance(item, news.Refused), item
+        for edit in edits:
+            shown.apply(edit)
+        assert bo.room.world == as_tables(shown.file) | {"folder": ""}
+
+        children = psutil.Process(hub.process.pid).children()
+        hub.kill()
+        hub.start()
+        assert children and all(not c.is_running() or c.status() == "zombie" for c in children)
+        with Agent(hub.invitation(5)) as cy:
+            assert cy.room.world == bo.room.world
+        until(lambda _: ann.connected and bo.connected, ann, bo)
+
+
+def test_an_agent_goes_to_a_room_of_the_other_hub_and_a_stopped_client_harms_nobody(hub):
+    arguments = f"{str(hub.invitation(4))!r}, room='Cöurt 1/*'"
+    stuck = f"import backwall; agent = backwall.Agent({arguments}); agent.lock('x'); agent.wait(200)"
+    with (
+        Agent(hub.invitation(1), room="Cöurt 1/*") as ann,
+        subprocess.Popen([sys.executable, "-c", stuck], cwd=ROOT) as other,
+    ):
+        try:
+            until(lambda _: ann.room.owner("x") == 4, ann)
+            other.send_signal(signal.SIGSTOP)
+            ann.lock("y")
+            assert ann.settle().owner("y") == 1 and ann.room.grid.cells == (1, 1)
+        finally:
+            other.kill()
+        until(lambda _: ann.room.owner("x") is None, ann)
+
+
+def test_the_guide_gives_a_tour(hub):
+    guide = ROOT / "examples" / "tour_guide.py"
+    assert len(guide.read_text().splitlines()) < 50
+    command, environment = [sys.executable, guide, hub.invitation(2)], {**os.environ, "PYTHONPATH": str(ROOT)}
+    with Agent(hub.invitation(1), "Ann") as ann, subprocess.Popen(command, env=environment) as process:
+        try:
+            until(
+                lambda _: any(person.name == "Guide" and person.avatar for person in ann.room.people()), ann
+            )
+            ann.say("A tour, please")
+            until(
+                lambda heard: any(
+                    "leads to Cöurt 1/*" in (getattr(item, "text", "") or "") for item in heard
+                ),
+                ann,
+            )
+            assert ann.room.person(2).position[2] == pytest.approx(-0.5, abs=0.2)
+        finally:
+            process.kill()
+
+
+def test_revoking_puts_a_seat_out_and_writes_it_a_new_invitation(hub, backwall):
+    old = hub.invitation(5).read_text()
+    with pytest.raises(UserError, match="revoked seat-5"), Agent(hub.invitation(5)) as agent:
+        backwall("host", "--state", hub.folder / "state", "--revoke", "Seat-5")
+        agent.wait(60)
+    until(lambda _: hub.invitation(5).read_text() != old)
+    with Agent(hub.invitation(5)) as agent:
+        assert agent.connected
+
+
+@pytest.mark.parametrize(
+    ("edit", "complaint"),
+    [
+        (SetProperty("bell", "sound", "private.wav"), "does not serve"),
+        (SetProperty("room", "folder", "/"), "cannot be set"),
+        (SetProperty("room", "game", {"court": "squash"}), "only in the world file"),
+        (SetProperty("ball", "parent", "nothing"), "no group has that name"),
+        (SetProperty("ball", "mass", float("nan")), "must be a number"),
+        (EnterRoom("Hall"), "not an edit"),
+    ],
+)
+def test_the_hub_refuses_an_edit_that_would_break_the_room_or_reach_outside_it(world, edit, complaint):
+    rooms, folder = inspector.load(str(world), 10, False)
+    with pytest.raises(UserError, match=complaint):
+        inspector.edit(rooms["Hall"].world, edit, folder, set(rooms["Hall"].files))
+
+
+def test_invitations_are_kept_while_they_hold_and_nothing_else_is_overwritten(tmp_path):
+    club, folder = keys.Keys(authority=Authority.create(), seats=2), tmp_path / "out"
+    keys.deliver(keys.due_invitations(folder, club, HERE, False), tmp_path)
+    assert keys.due_invitations(folder, club, HERE, False) == {}
+    assert len(keys.due_invitations(folder, club, [Address("127.0.0.1", 7001)], False)) == 2
+    (folder / "seat-2.toml").write_text("my notes")
+    with pytest.raises(UserError, match="--force"):
+        keys.due_invitations(folder, club, HERE, False)
+    assert list(keys.due_invitations(folder, club, HERE, True)) == [folder / "seat-2.toml"]
+
+
+def test_an_invitation_survives_the_post_or_says_what_is_wrong(tmp_path):
+    club, path = keys.Keys(authority=Authority.create(), seats=1), tmp_path / "seat-1.toml"
+    (invitation,) = keys.due_invitations(tmp_path, club, HERE, False).values()
+    text = invitation.as_text()
+    path.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert load_invitation(path) == invitation
+    for damaged, complaint in (
+        (text.replace("MIIB", "MIIC"), "damaged"),
+        (text.replace("127.0.0.1:7000", "nowhere"), "ADDRESS:PORT"),
+        (text.replace("version = 1", "version = 2"), "version"),
+        (keys.hub_key(club.authority, HERE, 1).as_text(), "not of a seat"),
+        (WORLD, "not an invitation"),
+    ):
+        path.write_text(damaged, encoding="utf-8")
+        with pytest.raises(UserError, match=complaint):
+            load_invitation(path)
+
+
+def test_two_hubs_cannot_share_a_folder_and_a_damaged_one_is_left_alone(hub, tmp_path):
+    with pytest.raises(UserError, match="another hub is using it"):
+        Journal(hub.folder / "state" / "rooms.sqlite")
+    (path := tmp_path / "rooms.sqlite").write_text("not a database" * 100)
+    with pytest.raises(UserError, match="not a database"):
+        Journal(path)
+    assert path.read_text() == "not a database" * 100
+
+
+def test_addresses_as_people_type_them():
+    typed = ["7000", ":7000", " LocalHost:1 ", "[::1]:2"]
+    assert [str(parse_address(text, "")) for text in typed] == [
+        *["127.0.0.1:7000"] * 2,
+        "localhost:1",
+        "[::1]:2",
+    ]
+    for text in ("", "host", "host:99999", "host:1#iface=x", "tcp/host:1"):
+        with pytest.raises(UserError, match="ADDRESS:PORT"):
+            parse_address(text, "--listen")
+    assert _public(Address("0.0.0.0", 7), "club.example") == ("club.example", 7)
