@@ -66,7 +66,9 @@ def read_rows(file: TextIO, ahead: list[str], first_line: int, form: RowFormat) 
     lines = ahead + file.readlines(BLOCK_CHARACTERS)
     while lines:
         following = file.readlines(BLOCK_CHARACTERS)
-        if sum(map(len, following)) < BLOCK_CHARACTERS:  # so that the last row has others to be compared with
+        if after := file.readline():
+            following.append(after)
+        else:  # the last two blocks are joined, so that the last row has others to be compared with
             lines, following = _without_torn_row(lines + following, first_line, form), []
         if lines:
             rows = _read_regular(lines, first_line, form) or _read_each(lines, first_line, form)
