@@ -1,0 +1,1 @@
+"""What the clubhouse draws besides its rooms: name tags, chat, keys and the map."""
