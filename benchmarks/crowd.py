@@ -1,7 +1,8 @@
 """A crowd in one room: delay of poses, traffic beside broadcast's, and what the hub uses.
 
 Every walker is a real client with its own TLS connection, sending a whole avatar 30 times a second to a real
-`backwall host`. They share one process. Five more, in this process, time every pose that they are sent,
+`backwall host`. They share one process, and to leave the hub its share of the machine they pack their limbs
+only once. Five more, in this process, time every pose that they are sent,
 from the sender's `move` to their own `poll`.
 """
 
@@ -17,9 +18,10 @@ from contextlib import ExitStack
 import numpy as np
 import psutil
 
+import engine.network.client
 from app.agent import standing
 from benchmarks.hosting import hall, hosted
-from engine.network.avatar import RECORD
+from engine.network.avatar import RECORD, pack
 from engine.network.client import Client
 from engine.network.invitation import load_invitation
 from engine.network.protocol import POSE_HZ
@@ -30,7 +32,9 @@ SETTLE_S = 2.0
 TALKERS = 10  # when gathered
 PACKET = bytes(65)  # as Opus at 24 kbit/s
 HEADERS_BYTES = 52  # of IP and TCP
+PLACE_AND_TIME = struct.Struct("<3fI")  # with which an avatar begins
 STAMPS = np.dtype({"names": ["ms"], "formats": ["<u4"], "offsets": [14], "itemsize": RECORD.size})
+engine.network.client.pack = bytes
 
 
 class Walker:
@@ -43,8 +47,7 @@ class Walker:
         self.low, self.side = (0.0, CELL_M) if gathered else (-SIDE_M / 2, SIDE_M)
         self.start, heading = (luck.uniform(0, self.side), luck.uniform(0, self.side)), luck.uniform(0, 6.283)
         self.velocity = (-WALK_MPS * np.sin(heading).item(), -WALK_MPS * np.cos(heading).item())
-        self.avatar = standing(0, 0, heading)
-        self.rest, self.began_s = self.avatar.body.poses.copy(), time.monotonic()
+        self.limbs, self.began_s = pack(standing(0, 0, heading))[PLACE_AND_TIME.size :], time.monotonic()
         self.talks, self.spoken_s = gathered and PROBES < self.client.seat <= PROBES + TALKERS, None
 
     def step(self):
@@ -53,8 +56,9 @@ class Walker:
             self.low + abs((start + speed * (now_s - self.began_s) + self.side) % (2 * self.side) - self.side)
             for start, speed in zip(self.start, self.velocity, strict=True)
         )
-        np.add(self.rest, (x, 0, z, 0, 0, 0, 0), out=self.avatar.body.poses)
-        self.client.move(self.avatar._replace(time_s=time.monotonic()))
+        self.client.move(
+            PLACE_AND_TIME.pack(x, 1.4, z, round(time.monotonic() * 1000) % (1 << 32)) + self.limbs
+        )
         while self.talks and (self.spoken_s or 0) < now_s:
             self.spoken_s = (self.spoken_s or now_s) + 0.02
             self.client.speak(PACKET)
@@ -105,6 +109,10 @@ def probe(probes, until, delays_ms=None):
         time.sleep(0.002)
 
 
+def used_s(*processes):
+    return np.array([sum(psutil.Process(process.pid).cpu_times()[:2]) for process in processes])
+
+
 def after(seconds):
     end_s = time.monotonic() + seconds
     return lambda: time.monotonic() > end_s
@@ -132,15 +140,16 @@ def measure(users, seconds, gathered=False, broadcast=False):
         probe(probes, after(SETTLE_S))
 
         process, delays_ms = psutil.Process(hub.process.pid), []
-        before, wire, cpu_s = np.array(counts), wire_bytes(), sum(process.cpu_times()[:2])
+        before, wire, cpu_s = np.array(counts), wire_bytes(), used_s(hub.process, crowd)
         probe(probes, after(seconds), delays_ms)
         sent, heard = (np.array(counts) - before) / seconds / (users - PROBES)
+        hub_share, crowd_share = (used_s(hub.process, crowd) - cpu_s) / seconds
         name = f"{users} {'in one cell' if gathered else 'spread out'}{', broadcast' * broadcast}"
         median, worst = np.percentile(delays_ms, (50, 99))
         print(
             f"{name:26}{sent:8.1f}{median:8.1f}{worst:8.1f}{heard / 1e3:9.1f}"
             f"{max(wire_bytes() - wire) / seconds / 1e3:10.1f}"
-            f"{(sum(process.cpu_times()[:2]) - cpu_s) / seconds:9.0%}{process.memory_info().rss / 1e6:8.0f}",
+            f"{hub_share:9.0%}{process.memory_info().rss / 1e6:8.0f}{crowd_share:10.0%}",
             flush=True,
         )
         assert len(probes[0].client.room.people()) == users
@@ -153,8 +162,8 @@ def main():
     parser.add_argument("--seconds", type=float, default=10)
     options = parser.parse_args()
     print(f"Load before starting: {psutil.getloadavg()[0]:.1f} on {psutil.cpu_count()} cores")
-    print(f"{'':26} poses/s  delay, ms      kB/s to a client        hub")
-    print(f"{'':26}    sent  median    p99     mean  top, wire      CPU      MB")
+    print(f"{'':26} poses/s  delay, ms      kB/s to a client        hub        walkers")
+    print(f"{'':26}    sent  median    p99     mean  top, wire      CPU      MB       CPU")
     crowd = measure(options.users, options.seconds)
     culled, broadcast = measure(100, options.seconds), measure(100, options.seconds, broadcast=True)
     measure(100, options.seconds, gathered=True)

@@ -98,7 +98,9 @@ class Hub:
         rights = {hub_name(FIRST_HUB + i): link.ALL_RIGHTS for i in range(len(self._key.hubs))}
         rights |= {holder_name(seat, times): _rights(seat) for seat, times in enumerate(revoked, 1)}
         earlier = self._key.addresses[: self._number - FIRST_HUB]
-        self._session = session = link.serve(self._listen, self._key.identity, rights, earlier, 1 << 18)
+        self._session = session = link.serve(
+            self._listen, self._key.identity, rights, earlier, wire.MAX_SENT_BYTES, crowded=True
+        )
         self.revoked = revoked
         self._publishers: dict[str, zenoh.Publisher] = {}
         self._guests = []
@@ -193,7 +195,8 @@ class Hub:
             self._publishers[key] = self._session.declare_publisher(
                 key, congestion_control=zenoh.CongestionControl.DROP, priority=priority
             )
-        self._publishers[key].put(wire.encode(message))
+        if len(data := wire.encode(message)) < wire.MAX_SENT_BYTES - 1000:
+            self._publishers[key].put(data)  # a larger entry is a gap, which clients mend with a snapshot
 
 
 def _rights(seat: int) -> link.Rights:

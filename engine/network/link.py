@@ -24,6 +24,13 @@ LEASE_S = 4.0  # of silence, after which the other end counts this one as gone
 PATIENCE_S = 0.25  # that a reader who takes nothing may hold up a reliable message, before being cut off
 MAX_MESSAGE_BYTES = 8 << 20
 RETRY = {"period_init_ms": 200, "period_max_ms": 2000, "period_increase_factor": 1.5}
+CROWDED = {
+    "transport/link/tx/batch_size": 8192,  # an unread message holds a whole batch, and the usual is 64 kB
+    "transport/link/rx/buffer_size": 8192,
+    "transport/link/tx/queue/size/data": 16,
+    "transport/link/tx/queue/size/data_high": 16,
+    "transport/link/tx/queue/congestion_control/drop/max_wait_before_drop_fragments": 2000,  # microseconds
+}
 EVERY_MESSAGE = (
     *("put", "delete", "declare_subscriber", "query", "reply", "declare_queryable"),
     *("liveliness_token", "liveliness_query", "declare_liveliness_subscriber"),
@@ -62,11 +69,13 @@ def serve(
     rights: Mapping[str, Rights] | None = None,
     others: Sequence[Address] = (),
     receive_bytes: int = MAX_MESSAGE_BYTES,
+    crowded: bool = False,
 ) -> zenoh.Session:
     """Open a router, linked to the `others` whenever they are up.
 
     `rights` lists what each identity may send, by name. Without it, all that the authority signed may send
-    anything. A message over `receive_bytes` ends its sender's connection.
+    anything. A message over `receive_bytes` ends its sender's connection. A `crowded` router is set up for
+    hundreds of clients with small messages.
     """
     settings = {
         "mode": "router",
@@ -75,6 +84,7 @@ def serve(
         "transport/link/rx/max_message_size": receive_bytes,
         "transport/link/tls/listen_certificate_base64": _base64(identity.certificate),
         "transport/link/tls/listen_private_key_base64": _base64(identity.key),
+        **(CROWDED if crowded else {}),
     }
     try:
         return _open(identity, settings | ({} if rights is None else {"access_control": _access(rights)}))
@@ -94,7 +104,6 @@ def connect(
         "listen/endpoints": [],
         "connect/endpoints": [f"tls/{router}" for router in (address, *spares)],
         "connect/timeout_ms": round(wait_s * 1000),
-        "transport/link/rx/max_message_size": MAX_MESSAGE_BYTES,
     }
     try:
         return _open(identity, settings)
@@ -112,6 +121,8 @@ def _open(identity: Identity, settings: dict[str, Any]) -> zenoh.Session:
         "scouting/gossip/enabled": False,
         "connect/retry": RETRY,
         "transport/shared_memory/enabled": False,
+        "timestamping/enabled": False,
+        "transport/link/rx/max_message_size": MAX_MESSAGE_BYTES,
         "transport/link/protocols": ["tls"],
         "transport/link/tx/lease": round(LEASE_S * 1000),
         "transport/link/tx/queue/congestion_control/block/wait_before_close": round(PATIENCE_S * 1e6),

@@ -23,7 +23,8 @@ MAX_POST_BYTES = 4096
 MAX_VOICE_BYTES = 256
 MAX_CHAT = 300  # characters
 MAX_NAME = 32
-PIECE_BYTES = 48_000  # of a download; with its wrapping it fits one of Zenoh's batches
+PIECE_BYTES = 48_000  # of a download
+MAX_SENT_BYTES = 1 << 16  # more than this ends a connection to a hub, even another hub's
 
 DIRECTORY_KEY = "directory"
 SEATS_KEY = "seats"  # between hubs

@@ -18,7 +18,7 @@ from engine.network.state import RoomState
 
 MOST_MISSED = 200  # entries in one answer
 DEAL_S_EACH = 0.0005  # a crowd's poses are gathered for this long a person, to be sent in fewer messages
-LONGEST_DEAL_S = 1 / 60
+LONGEST_DEAL_S = 0.02
 
 Editor = Callable[[wire.Tables, WorldEdit], Future[wire.Changed]]  # it may end in a UserError
 Sender = Callable[[str, wire.Message], None]  # to a key

@@ -87,7 +87,7 @@ def test_a_world_edited_together_is_the_same_for_all_and_outlasts_a_killed_hub(h
         Client(load_invitation(hub.invitation(3)), downloads=tmp_path) as bo,
     ):
         bo.enter()
-        heard = until(lambda _: bo.connected, bo, ann)
+        heard = until(lambda _: bo.connected, bo)
         shown = World(checked(heard[0].world, GameFile, "room"))  # so its model and its sound are here
         assert "boards" not in shown.leaves and not list(tmp_path.rglob("private.wav"))
         assert (ann.room.grid.cells, ann.room.grid.cell_m) == ((10, 10), 8)
@@ -172,7 +172,7 @@ def test_revoking_puts_a_seat_out_and_writes_it_a_new_invitation(hub, backwall):
     [
         (SetProperty("bell", "sound", "private.wav"), "does not serve"),
         (SetProperty("room", "folder", "/"), "cannot be set"),
-        (SetProperty("room", "game", {"court": "squash"}), "only in the world file"),
+        (SetProperty("room", "game", {"court": "squash-match"}), "only in the world file"),
         (SetProperty("ball", "parent", "nothing"), "no group has that name"),
         (SetProperty("ball", "mass", float("nan")), "must be a number"),
         (EnterRoom("Hall"), "not an edit"),

@@ -232,6 +232,14 @@ def test_files_and_large_snapshots_come_by_their_hash_and_only_once(tmp_path):
             club.join(3, downloads=tmp_path / "elsewhere")
 
 
+def test_an_edit_too_large_for_one_message_arrives_as_a_snapshot(tmp_path):
+    with Club(tmp_path, lambda: two_rooms(objects=[{"name": "red", "notes": "x" * 100_000}])) as club:
+        ann, bo = club.join(1), club.join(2)
+        ann.edit(SetProperty("red", "mass", 2))
+        club.settle()
+        assert shown(club, ann) == shown(club, bo) and bo.room.world["object"][0]["mass"] == 2
+
+
 def test_linked_hubs_share_out_the_rooms_and_the_seats(tmp_path):
     with Club(tmp_path, hubs=2) as club:
         assert [list(hub.rooms) for hub in club.hubs.values()] == [["hall"], ["court"]]
