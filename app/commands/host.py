@@ -11,7 +11,7 @@ from app.options import Force, Seconds
 
 def host(
     world: Annotated[
-        str | None, Argument(metavar="[WORLD]", help="A world file, in place of the clubhouse.")
+        str | None, Argument(metavar="WORLD", help="A world file, in place of the clubhouse.")
     ] = None,
     listen: Annotated[
         str | None,

@@ -45,6 +45,14 @@ class Follower:
     def inside(self) -> bool:
         return self.room is not None and self.room.state.has(self._me.seat, self._me.visit)
 
+    @property
+    def _mark(self) -> int | None:
+        return self.room.state.mark if self.room else None
+
+    @property
+    def _loading(self) -> bool:
+        return bool(self._download or self._arriving)
+
     def take(
         self, message: wire.Entry | wire.Beat | wire.Missed | wire.Offer | wire.Piece, now_s: float
     ) -> None:
@@ -63,7 +71,7 @@ class Follower:
                 if self.room:
                     self._behind = message.mark != self.room.state.mark
                     self.room.place(message.cells, None if self.outbox is None else self._me.seat)
-            case wire.Offer() if not (self._download or self._arriving):
+            case wire.Offer() if message.mark == self._mark and not self._loading:  # or it is out of date
                 self.heard_s, self._download = now_s, Download(message.piece.digest)
                 self._download.take(message.piece)
             case wire.Piece() if self._download:
@@ -71,11 +79,11 @@ class Follower:
 
     def mend(self, now_s: float) -> None:
         """Ask for whatever is missing."""
-        if self._download or self._arriving:
+        if self._loading:
             self._gather(now_s)
         elif (self._behind or self._early or not self.room) and now_s - self._fetched_s > FETCH_AGAIN_S:
             self._fetched_s = now_s
-            self._send(wire.Fetch(self.name, self.room.state.mark if self.room else None))
+            self._send(wire.Fetch(self.name, self._mark))
 
     def reset(self) -> None:
         """Tell the application to start from the accepted world, and to do its own waiting edits again."""
@@ -121,7 +129,7 @@ class Follower:
         if len(self._early) > MOST_EARLY:
             self._early.clear()
         self._early.update((entry.after, entry) for entry in entries)
-        if not self.room or self._arriving:
+        if not self.room or self._loading:
             return
         state = self.room.state
         while entry := self._early.pop(state.mark, None):

@@ -6,7 +6,6 @@ Whatever a slow reader cannot take is dropped, and it asks again for what it mis
 
 import math
 import time
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -156,9 +155,7 @@ class Hub:
         if guest.limits.sent_bytes.spend(wire.PIECE_BYTES, now_s):
             room = self.rooms[fetch.room]
             missed = None if fetch.mark is None else room.missed(guest.seat, fetch.mark)
-            reply = missed or wire.Offer(
-                room.name, self._shelf.offer(zlib.compress(wire.encode(room.state), 1))
-            )
+            reply = missed or wire.Offer(room.name, fetch.mark, self._shelf.offer(room.snapshot()))
             self._send(wire.reply_key(guest.seat), reply)
 
     def _notice(self, token: zenoh.Sample) -> None:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -33,15 +34,15 @@ class Journal:
             self._database.executescript(_SCHEMA)
         except sqlite3.Error as error:
             busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-            cause = "another hub is using it" if busy else error
-            raise UserError(f"cannot open {path}: {cause}; give --state another folder") from None
+            cause = "another hub is using it; stop that one, or" if busy else f"{error}; move it away, or"
+            raise UserError(f"cannot open {path}: {cause} give --state another folder") from None
 
     def load(self, room: str) -> RoomState | None:
-        found = self._database.execute("select state from rooms where room = ?", (room,)).fetchone()
+        found = self._run("select state from rooms where room = ?", (room,))
         if not found:
             return None
         try:
-            state = msgspec.msgpack.decode(found[0], type=RoomState)
+            state = msgspec.msgpack.decode(found[0][0], type=RoomState)
             for entry in self.after(room, state.mark, -1):
                 state.advance(entry)
         except msgspec.DecodeError:
@@ -50,12 +51,12 @@ class Journal:
 
     def save(self, room: str, state: RoomState) -> None:
         oldest = state.number - CHECKPOINT_ENTRIES
-        self._database.execute("replace into rooms values (?, ?)", (room, encode(state)))
-        self._database.execute("delete from entries where room = ? and number < ?", (room, oldest))
+        self._run("replace into rooms values (?, ?)", (room, encode(state)))
+        self._run("delete from entries where room = ? and number < ?", (room, oldest))
 
     def append(self, room: str, entry: Entry) -> None:
         row = (room, entry.number, entry.after, encode(entry))
-        self._database.execute("insert into entries values (?, ?, ?, ?)", row)
+        self._run("insert into entries values (?, ?, ?, ?)", row)
 
     def after(self, room: str, mark: int, most: int) -> list[Entry]:
         """The entries that follow a mark; none if it is the last, too old, or from another history."""
@@ -64,8 +65,16 @@ class Journal:
             where room = :room and number >= (select number from entries where room = :room and after = :mark)
             order by number limit :most
         """
-        rows = self._database.execute(query, {"room": room, "mark": mark, "most": most})
+        rows = self._run(query, {"room": room, "mark": mark, "most": most})
         return [_decode_entry(entry) for (entry,) in rows]
 
     def close(self) -> None:
         self._database.close()
+
+    def _run(self, statement: str, values: Any) -> list[Any]:
+        try:
+            return self._database.execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            raise UserError(
+                f"cannot keep the rooms in {self._path}: {error}; mend that and start again"
+            ) from None

@@ -228,6 +228,7 @@ class Offer(Message, frozen=True):
     """The start of a snapshot of a room. The rest is downloaded like any file."""
 
     room: str
+    mark: int | None  # that was fetched
     piece: Piece
 
 

@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import zlib
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -92,6 +93,9 @@ class Sequencer:
                 break
             entries.append(_seen_by(seat, entry))
         return wire.Missed(self.name, entries) if entries or mark == self.state.mark else None
+
+    def snapshot(self) -> bytes:
+        return zlib.compress(wire.encode(self.state), 1)
 
     def say(self, speaker: int, text: str) -> None:
         for seat, loudness in self.crowd.audience(speaker).items():

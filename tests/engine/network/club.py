@@ -75,7 +75,9 @@ class Club(ExitStack):
 
     def invitation(self, seat, hub=1, revoked=0):
         identity = self.authority.issue(holder_name(seat, revoked))
-        return Invitation(hubs=(str(self.addresses[hub - 1]),), identity=identity)
+        return Invitation(
+            hubs=tuple(map(str, self.addresses[hub - 1 :] + self.addresses[: hub - 1])), identity=identity
+        )
 
     def join(self, seat, room=None, at=None, hub=1, revoked=0, **options):
         client = self.enter_context(Client(self.invitation(seat, hub, revoked), **options))

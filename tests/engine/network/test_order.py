@@ -108,6 +108,15 @@ def test_a_late_client_finds_people_locks_edits_and_the_last_of_each_kept_key(cl
     assert len(kept) == MAX_KEPT and "2" not in kept and list(kept.items())[-1] == ("5", (1, Hit(-1)))
 
 
+def test_a_snapshot_that_was_asked_for_twice_repeats_nothing(club):
+    ann = club.join(1)
+    ann.subscribe(Hit)
+    ann.connection.send(1, wire.Fetch("hall", None))
+    ann.send(Hit(1))
+    club.settle()
+    assert hits(club, ann) == [(1, 1)] and len(club.heard(ann, news.Reset)) == 1
+
+
 def test_of_two_who_act_before_the_grant_the_loser_is_corrected(club):
     clients = ann, bo = club.join(1), club.join(2)
     for client in clients:
@@ -255,3 +264,13 @@ def test_linked_hubs_share_out_the_rooms_and_the_seats(tmp_path):
         club.hubs[1].reseat([0, 1, 0, 0, 0, 0])
         club.until(lambda: club.hubs[2].revoked[1] == 1)
         assert club.join(2, "court", hub=2, revoked=1).room.people()[-1].seat == 2
+
+
+def test_a_client_whose_hub_goes_connects_to_another(tmp_path):
+    with Club(tmp_path, hubs=2) as club:
+        club.until(lambda: club.hubs[2].revoked)
+        ann = club.join(1, hub=2)
+        ann.subscribe(Hit)
+        club.stop(2)
+        ann.send(Hit(1))
+        club.until(lambda: hits(club, ann) == [(1, 1)])
