@@ -23,7 +23,7 @@ ROUNDS = 7
 TRIAL_HITS = 10_000
 
 
-def mujoco_model(balls: int, substeps: int, cone: str, court: bool) -> mujoco.MjModel:
+def mujoco_model(balls: int, substeps: int, cone: str, court: bool, solid_balls: bool = False) -> mujoco.MjModel:
     """Elastic contacts with continuous detection; the racquet is a heavy body driven by its velocity."""
     step_s, (width, height, depth) = TICK_S / substeps, COURT_M
     planes = [((0, 0, 0), (0, 1, 0)), ((0, height, 0), (0, -1, 0))]
@@ -33,7 +33,8 @@ def mujoco_model(balls: int, substeps: int, cone: str, court: bool) -> mujoco.Mj
     walls = "".join(
         '<geom type="plane" size="9 9 1" pos="{} {} {}" zaxis="{} {} {}"/>'.format(*p, *n) for p, n in planes
     )
-    ball = f'<body><freejoint/><geom size="{BALL_M}" mass="0.0397" contype="0" conaffinity="1"/></body>'
+    geom = f'<geom size="{BALL_M}" mass="0.0397" contype="{solid_balls:d}" conaffinity="1"/>'
+    ball = f"<body><freejoint/>{geom}</body>"
     return mujoco.MjModel.from_xml_string(f"""
         <mujoco><size memory="200M"/>
         <option timestep="{step_s}" cone="{cone}" gravity="0 {-9.81 * court} 0">

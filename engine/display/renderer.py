@@ -67,7 +67,7 @@ class Renderer:
             self._skeletons = []
             self._traces = Traces(snapshot, stage.followed_balls)
         stage.things = snapshot.things
-        self._room.fill(stage.move(snapshot.poses))
+        self._room.fill(stage.move(snapshot.poses, snapshot.effects))
         self._board_face = scoreboard.face(snapshot.score)
         if len(self._skeletons) != len(snapshot.bodies):
             self._skeletons = [Skeleton() for _ in snapshot.bodies]
@@ -122,7 +122,7 @@ class Renderer:
         for index, opacity in in_the_way.items():  # first its depth alone, so that only its front shows
             self._draw_body(index, eye, ((0.0, 0.0), (0.0, opacity)))
         GL.glDepthMask(False)
-        self._draw_things("strings", "plate GLASS")
+        self._draw_things("strings", "stroke OUTLINE", "stroke FLOW", "haze", "portal", "plate GLASS")
 
         GL.glDisable(GL.GL_DEPTH_TEST)
         self._draw(self._fences, "fence")

@@ -1,18 +1,22 @@
 """The things of one world, as instances. Built once; after that only their poses change."""
 
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.display import equipment
+from engine.display import equipment, scenery
 from engine.display.gpu import INSTANCE_WIDTH, POSE_WIDTH, Batch, Buffer, rgba
 from engine.display.mesh import Mesh, square
 from engine.display.scoreboard import hang
-from engine.snapshot import RACQUET_SHAFT_M, Floats, Snapshot, Thing
+from engine.display.models import model_mesh
+from engine.errors import UserError
+from engine.meshes import read_mesh
+from engine.snapshot import RACQUET_SHAFT_M, Effects, Floats, Snapshot, Thing
 from engine.spatial.pose import Pose, apply, invert
 from engine.spatial.rotation import rotate
-from engine.spatial.vector import UP, Vector
+from engine.spatial.vector import UP, scale
 
 FLOORS = 4  # the largest this many take shadows; as in common.glsl
 ROOM_VECTORS = 2 + 3 * FLOORS
@@ -26,6 +30,18 @@ PANE_M, MOST_PANES = 2.0, 16
 BALL_BLUR, SOLID_BLUR = 0.012, 0.07  # metres of a shadow's edge for each metre of height
 NOTHING = (0.0, 0.0, 0.0, 0.0)
 CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+HIDDEN, GLOW, COLOUR = POSE_WIDTH + 3, POSE_WIDTH + 4, slice(-4, -1)  # of an instance: shape.w, extra.x, rgb
+GLOW_S = 0.6
+CLOCK_ROUND_S = 3600.0  # a shader's clock has only so many digits
+SHAPES = {
+    "square": square,
+    "disc": equipment.disc,
+    "box": scenery.box,
+    "sphere": scenery.sphere,
+    "cylinder": scenery.cylinder,
+}
+
+Model = str | Path | tuple[float, ...]  # a shape's name, a file, or the size of a racquet or of a doorway
 
 
 class Stage:
@@ -34,7 +50,8 @@ class Stage:
         self.things, self._racquet = snapshot.things, racquet
         self.batches: dict[str, list[Batch]] = defaultdict(list)  # by program
         self.followed_balls: list[int] = []
-        self._looks: dict[tuple[str, Vector | str], list[tuple[float, ...]]] = defaultdict(list)
+        self._looks: dict[tuple[str, Model], list[tuple[float, ...]]] = defaultdict(list)
+        self._frames: dict[int, list[tuple[Path, int]]] = defaultdict(list)  # a model, and which look of it
         plates = {row: _pose(snapshot.poses, row) for row, t in enumerate(self.things) if t.shape == "plate"}
         self._room = np.zeros((ROOM_VECTORS, 4), np.float32)
         self._furnish(plates)
@@ -44,25 +61,40 @@ class Stage:
             "plate": self._add_plate,
             "disc": self._add_disc,
             "racquet": self._add_racquet,
+            "solid": self._add_solid,
+            "field": self._add_volume,
+            "trigger": self._add_volume,
+            "portal": self._add_portal,
+            "sound": self._add_sound,
         }
         for row, thing in enumerate(self.things):
-            adders[thing.shape](row, thing)
+            if not (thing.models and self._add_models(row, thing)):
+                adders[thing.shape](row, thing)
 
         table = np.array([look for looks in self._looks.values() for look in looks], np.float32)
         table = table.reshape(-1, 1 + INSTANCE_WIDTH - POSE_WIDTH)
         self._rows = table[:, 0].astype(np.intp)
         self._instances = np.zeros((len(table), INSTANCE_WIDTH), np.float32)
         self._instances[:, POSE_WIDTH:] = table[:, 1:]
+        programs = [program.split()[0] for (program, _), looks in self._looks.items() for _ in looks]
+        self._tinted = np.flatnonzero(np.isin(programs, ("ball", "plate", "solid")))
         self._buffer = Buffer()
-        first = 0
+        first, firsts = 0, {}
         for (program, model), looks in self._looks.items():
             self.batches[program].append(Batch(_mesh(model, racquet), self._buffer, first, len(looks)))
-            first += len(looks)
+            firsts[program, model], first = first, first + len(looks)
+        self._reels = {row: [firsts["solid", m] + n for m, n in each] for row, each in self._frames.items()}
+        self._lit: dict[str, list[int]] = defaultdict(list)  # the instances that glow when a thing triggers
+        self._glowing: set[str] = set()
+        for index in np.flatnonzero(np.isin(programs, ("haze", "solid"))).tolist():
+            self._lit[self.things[self._rows[index]].name].append(index)
         self._looks.clear()
 
-    def move(self, poses: Floats) -> NDArray[np.float32]:
+    def move(self, poses: Floats, effects: Effects | None) -> NDArray[np.float32]:
         """Put everything in its place, and return the Room block of common.glsl."""
         self._instances[:, :POSE_WIDTH] = poses.take(self._rows, axis=0)
+        if effects:
+            self._show(effects)
         self._buffer.fill(self._instances)
         for index, row in enumerate(self._floors):
             self._room[2 + 3 * index, :3] = poses[row, :3]
@@ -74,6 +106,19 @@ class Stage:
         for batches in self.batches.values():
             for batch in batches:
                 batch.delete()
+
+    def _show(self, effects: Effects) -> None:
+        self._room[1, 3] = effects.clock_s % CLOCK_ROUND_S
+        if len(effects.colours) == 3 * len(self.things):
+            colours = np.frombuffer(effects.colours, np.uint8).reshape(-1, 3)
+            self._instances[self._tinted, COLOUR] = colours[self._rows[self._tinted]] / 255
+        for row, frame in effects.frames:
+            for index, instance in enumerate(self._reels.get(row, ())):
+                self._instances[instance, HIDDEN] = index != frame
+        glows = {s.trigger: 1 - (effects.clock_s - s.time_s) / GLOW_S for s in effects.signals}
+        for name in glows.keys() | self._glowing:
+            self._instances[self._lit.get(name, []), GLOW] = max(glows.get(name, 0.0), 0.0)
+        self._glowing = set(glows)
 
     def _furnish(self, plates: dict[int, Pose]) -> None:
         """Choose the floors, and hang two rows of three lamps over the space that the plates span."""
@@ -111,7 +156,7 @@ class Stage:
         shape: tuple[float, ...],
         extra: tuple[float, ...],
         colour: str,
-        model: Vector | str = "square",
+        model: Model = "square",
     ) -> None:
         self._looks[program, model].append((row, *shape, *extra, *rgba(colour)))
 
@@ -154,6 +199,47 @@ class Stage:
         self._add("solid", row, (x, y, z, 0.0), NOTHING, disc.colour, model="disc")
         self._add("shadow", row, (0.0, 0.0, 0.0, 0.8 * x), (0.0, 0.0, 0.0, SOLID_BLUR), "#00000060")
 
+    def _add_solid(self, row: int, solid: Thing) -> None:
+        self._add("solid", row, (*scale(solid.size, 0.5), 0.0), NOTHING, solid.colour, model=solid.form)
+        self._add_shadow(row, solid)
+
+    def _add_shadow(self, row: int, thing: Thing) -> None:
+        radius_m = min(thing.size[0], thing.size[2]) / 2
+        self._add("shadow", row, (0.0, 0.0, 0.0, radius_m), (0.0, 0.0, 0.0, SOLID_BLUR), "#00000060")
+
+    def _add_models(self, row: int, thing: Thing) -> bool:
+        """False if one is gone, as it may be when a recording is shown elsewhere."""
+        try:
+            for file in thing.models:
+                read_mesh(Path(file))
+        except UserError:
+            return False
+        for index, file in enumerate(thing.models):
+            model = Path(file)
+            self._frames[row].append((model, len(self._looks["solid", model])))
+            self._add("solid", row, (*(thing.scale,) * 3, float(index > 0)), NOTHING, thing.colour, model)
+        self._add_shadow(row, thing)
+        return True
+
+    def _add_volume(self, row: int, volume: Thing) -> None:
+        half = scale(volume.size, 0.5)
+        self._add("haze", row, (*half, float(volume.shape == "trigger")), NOTHING, volume.colour, volume.form)
+        for start, end in scenery.outline(volume.form, half):
+            self._add("stroke OUTLINE", row, (*start, 0.0), (*end, 0.0), volume.colour)
+        for start, end, phase, rate in scenery.streaks(volume.flow, volume.form, half) if volume.flow else ():
+            self._add("stroke FLOW", row, (*start, phase), (*end, rate), volume.colour)
+
+    def _add_portal(self, row: int, portal: Thing) -> None:
+        x, y, _ = scale(portal.size, 0.5)
+        self._add("portal", row, (x, y, 0.0, 0.0), NOTHING, portal.colour)
+        self._add("solid", row, (1.0, 1.0, 1.0, 0.0), NOTHING, portal.colour, model=(x, y))
+
+    def _add_sound(self, row: int, sound: Thing) -> None:
+        half = scale(sound.size, 0.5)
+        self._add("solid", row, (*scale(half, 0.6), 0.0), NOTHING, sound.colour, model="sphere")
+        for start, end in scenery.outline("sphere", scale(half, 1.5)):
+            self._add("stroke OUTLINE", row, (*start, 0.0), (*end, 0.0), sound.colour)
+
     def _add_racquet(self, row: int, racquet: Thing) -> None:
         radius_m = racquet.size[0] / 2
         self._add("solid", row, (1.0, 1.0, 1.0, 0.0), NOTHING, racquet.colour, model=racquet.size)
@@ -169,8 +255,12 @@ def _pose(poses: Floats, row: int) -> Pose:
     return Pose((x, y, z), (qx, qy, qz, qw))
 
 
-def _mesh(model: Vector | str, racquet: Mesh | None) -> Mesh:
-    """A model is "square", "disc", or the size of a racquet."""
-    if isinstance(model, tuple):
-        return racquet or equipment.racquet(model)
-    return equipment.disc() if model == "disc" else square()
+def _mesh(model: Model, racquet: Mesh | None) -> Mesh:
+    match model:
+        case Path():
+            return model_mesh(model)
+        case str():
+            return SHAPES[model]()
+        case (x, y):
+            return scenery.doorway(x, y)
+    return racquet or equipment.racquet((model[0], model[1], model[2]))

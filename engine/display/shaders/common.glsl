@@ -34,6 +34,7 @@ layout(std140) uniform Room {
     vec4 lamp_spacing;  // from the middle to a row in x, and to the next lamp in z
     Floor floors[FLOORS];
 };
+#define clock_s lamp_spacing.w  // the world's
 
 #ifdef VERTEX
 #define varies out

@@ -1,4 +1,5 @@
 // A lit mesh: a BODY on the bones of the skeleton, or else instances that shape.xyz stretches.
+// An instance is hidden if shape.w is 1, and glows by extra.x.
 // Without multisampling, see-through copies that swell by `fringe.x` pixels soften its outline.
 
 uniform vec2 fringe;  // y: opacity
@@ -47,8 +48,8 @@ void main() {
         placed.stretch = placed.stretch.w * vec4(sign(bones[0].stretch.x), 1.0, 1.0, 1.0);
     }
 #else
-    Bone placed = Bone(vec4(position, 1.0), rotation, shape);
-    albedo = vec4(to_linear(mix(colour.rgb, paint.rgb, paint.a)), 0.3);
+    Bone placed = Bone(vec4(position, 1.0 - shape.w), rotation, shape);
+    albedo = vec4(to_linear(mix(colour.rgb, paint.rgb, paint.a)) + 0.8 * extra.x, 0.3);
 #endif
     vec3 point = placed.position.xyz + rotate(placed.rotation, local * placed.stretch.xyz);
     normal = normalize(rotate(placed.rotation, facing / placed.stretch.xyz));
