@@ -14,6 +14,7 @@ import numpy as np
 from engine.events import TICK_HZ
 from engine.files import written_whole
 from engine.snapshot import Floats
+from engine.world.effects import blown_up
 from engine.world.world import World
 from games.file import load_game
 
@@ -22,10 +23,12 @@ TRAIL_COLUMNS = [0, 1, 2, 7, 8, 9, 10, 11, 12, 3, 4, 5, 6]  # in the header's or
 BATCH_ROWS = 20_000
 
 
-def simulate_world(name: str, seconds: float, out: Path | None, as_json: bool, overwrite: bool) -> None:
-    world = World(load_game(name))
+def simulate_world(
+    name: str, seconds: float, out: Path | None, as_json: bool, overwrite: bool, room: str | None
+) -> None:
+    world = World(load_game(name), room)
     last_tick, batch = round(seconds * TICK_HZ), max(1, BATCH_ROWS // max(len(world.balls), 1))
-    contacts, count = [], 0
+    contacts, signals, count = [], [], 0
     with _table(out, overwrite) as table:
         if table:
             table.write(HEADER + _rows(world, world.trail_now()))
@@ -38,19 +41,22 @@ def simulate_world(name: str, seconds: float, out: Path | None, as_json: bool, o
                 contacts += [
                     {"time": c.time_s, "from": c.surface, "to": c.ball, "speed": c.speed_mps} for c in found
                 ]
+                signals += [
+                    {"time": s.time_s, "from": s.trigger, "to": s.ball, "points": s.points}
+                    for s in found.signals
+                ]
             if table:
                 table.write(_rows(world, trail))
+    for stopped in world.stopped:
+        print(f"backwall: {name}: {blown_up(stopped)}", file=sys.stderr)
     if as_json:
-        print(
-            msgspec.json.encode(
-                {"seconds": world.time_s, "contacts": contacts, "state_hash": f"{world.hashed():08x}"}
-            ).decode()
-        )
+        result = {"seconds": world.time_s, "contacts": contacts, "signals": signals, "points": world.points}
+        result |= {"stopped": world.stopped, "state_hash": f"{world.hashed():08x}"}
+        print(msgspec.json.encode(result).decode())
     else:
-        print(
-            f"{world.time_s:g} s simulated. Contacts: {count}.",
-            file=sys.stderr if str(out) == "-" else sys.stdout,
-        )
+        points = f" Points: {world.points}." if world.scene.scores else ""
+        summary = f"{world.time_s:g} s simulated. Contacts: {count}.{points}"
+        print(summary, file=sys.stderr if str(out) == "-" else sys.stdout)
 
 
 @contextmanager

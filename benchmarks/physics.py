@@ -23,7 +23,9 @@ ROUNDS = 7
 TRIAL_HITS = 10_000
 
 
-def mujoco_model(balls: int, substeps: int, cone: str, court: bool, solid_balls: bool = False) -> mujoco.MjModel:
+def mujoco_model(
+    balls: int, substeps: int, cone: str, court: bool, solid_balls: bool = False
+) -> mujoco.MjModel:
     """Elastic contacts with continuous detection; the racquet is a heavy body driven by its velocity."""
     step_s, (width, height, depth) = TICK_S / substeps, COURT_M
     planes = [((0, 0, 0), (0, 1, 0)), ((0, height, 0), (0, -1, 0))]

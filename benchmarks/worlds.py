@@ -26,7 +26,9 @@ def court(balls: int, fastest_mps: float, *cells: Cell) -> WorldFile:
     chance = np.random.default_rng(2)
     places = chance.uniform(-0.45, 0.45, (balls, 3)) * COURT_M + (0, COURT_M[1] / 2, 0)
     velocities = chance.normal(size=(balls, 3))
-    velocities *= chance.uniform(0.1, 1, (balls, 1)) * fastest_mps / np.linalg.norm(velocities, axis=1)[:, None]
+    velocities *= (
+        chance.uniform(0.1, 1, (balls, 1)) * fastest_mps / np.linalg.norm(velocities, axis=1)[:, None]
+    )
     pairs = enumerate(zip(places.tolist(), velocities.tolist(), strict=True))
     objects = (Ball(name=f"{n}", position=tuple(p), velocity=tuple(v)) for n, (p, v) in pairs)
     return WorldFile(objects=(*swings.closed_court(), *objects), cells=cells)
@@ -44,7 +46,7 @@ def each_second_ms(world: World, seconds: int) -> list[float]:
 
 
 def mujoco_ms(file: WorldFile, seconds: int, substeps: int) -> float:
-    """The same balls, made solid to each other. One substep is its cheapest, and lets fast ones through."""
+    """The same balls, made solid to each other. With under three substeps it misses hits."""
     balls = [item for item in file.objects if isinstance(item, Ball)]
     model = mujoco_model(len(balls), substeps, "pyramidal", court=True, solid_balls=True)
     data = mujoco.MjData(model)
@@ -59,14 +61,23 @@ def mujoco_ms(file: WorldFile, seconds: int, substeps: int) -> float:
 def main() -> None:
     World(court(2, 1, COLLIDING)).step()
     costs = each_second_ms(World(court(10_000, 40)), 20)
-    print(f"10,000 balls, until they lie still: {statistics.mean(costs):.0f} ms a second, at worst {max(costs):.0f}")
+    print(
+        f"10,000 balls, until they lie still: {statistics.mean(costs):.0f} ms a second, at worst {max(costs):.0f}"
+    )
 
-    print("| 1,000 colliding | Backwall, ms a second | MuJoCo, 1 substep | Times cheaper |")
+    print(
+        "| 1,000 colliding | Backwall, ms a second | MuJoCo, 1 substep | Times cheaper | 3 | Times cheaper |"
+    )
     for fastest_mps in (5, 40):
         file = court(1000, fastest_mps, COLLIDING)
-        rounds = [(np.mean(each_second_ms(World(file), 3)), mujoco_ms(file, 3, 1)) for _ in range(ROUNDS)]
-        ours, theirs = np.median(rounds, axis=0)
-        print(f"| up to {fastest_mps} m/s | {ours:.1f} | {theirs:.1f} | {theirs / ours:.1f} |")
+        rounds = [
+            (np.mean(each_second_ms(World(file), 3)), mujoco_ms(file, 3, 1), mujoco_ms(file, 3, 3))
+            for _ in range(ROUNDS)
+        ]
+        ours, *theirs = np.median(rounds, axis=0)
+        print(
+            f"| up to {fastest_mps} m/s | {ours:.1f} |", *(f"{ms:.1f} | {ms / ours:.1f} |" for ms in theirs)
+        )
 
     print("| Balls | Springs | Active cells | ns a cell and tick | Bytes a cell | An edit, ms |")
     for balls, springs in ((10, 0), (1000, 0), (1000, 999), (10_000, 0), (10_000, 9999)):
@@ -80,7 +91,9 @@ def main() -> None:
         began = time.process_time()
         world.apply(SetCell("room", "0", ()))
         edit_ms = 1000 * (time.process_time() - began)
-        print(f"| {balls} | {springs} | {cells} | {tick_ns / cells:.0f} | {held / cells:.0f} | {edit_ms:.1f} |")
+        print(
+            f"| {balls} | {springs} | {cells} | {tick_ns / cells:.0f} | {held / cells:.0f} | {edit_ms:.1f} |"
+        )
 
 
 if __name__ == "__main__":

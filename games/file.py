@@ -15,6 +15,7 @@ from games.rules import Rules as Rules
 
 GAMES = ("paddle", "squash", "enclosed", "racquetball", "squash-match")
 DRILLS = ("bullseye", "kill-shots", "squash-length")
+WORLDS = ("orbits", "wind-tunnel", "gallery")
 MATCH_BALL = "match-ball"
 OPPONENTS_RACQUET = "opponent's racquet"
 COURT_KEYS = ("shot", "bounces", "wall", "waist", "low", "high", "camera", "look_at")
@@ -25,11 +26,11 @@ class GameFile(WorldFile, frozen=True, kw_only=True):
 
 
 def load_game(name_or_path: str) -> GameFile:
-    if name_or_path.lower() in GAMES + DRILLS:
+    if name_or_path.lower() in GAMES + DRILLS + WORLDS:
         path = Path(__file__).parent / "worlds" / f"{name_or_path.lower()}.toml"
     elif not (path := Path(name_or_path)).exists():
         raise UserError(
-            f'there is no game or file "{name_or_path}"; give a world file, or {", ".join(GAMES + DRILLS)}'
+            f'there is no game or file "{name_or_path}"; give a world file, or {", ".join(GAMES + DRILLS + WORLDS)}'
         )
     tables = lowered(read_toml(path), str(path))
     if "folder" in tables:

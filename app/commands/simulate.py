@@ -13,10 +13,13 @@ def simulate(
         Path | None,
         Option(metavar="FILE", help="Write each ball's state, 120 times a second. - is standard output."),
     ] = None,
+    room: Annotated[
+        str | None, Option(metavar="NAME", help="Which room to run. The first, unless given.")
+    ] = None,
     json: Json = False,
     force: Force = False,
 ) -> None:
     """Run a world with no player, as fast as it can."""
     from app.simulating import simulate_world
 
-    simulate_world(world, seconds, out, json, force)
+    simulate_world(world, seconds, out, json, force, room)

@@ -68,7 +68,7 @@ class Renderer:
             self._traces = Traces(snapshot, stage.followed_balls)
         stage.things = snapshot.things
         self._room.fill(stage.move(snapshot.poses, snapshot.effects))
-        self._board_face = scoreboard.face(snapshot.score)
+        self._board_face = scoreboard.face(snapshot.score, snapshot.effects)
         if len(self._skeletons) != len(snapshot.bodies):
             self._skeletons = [Skeleton() for _ in snapshot.bodies]
         for skeleton, body in zip(self._skeletons, snapshot.bodies, strict=True):

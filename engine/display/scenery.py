@@ -49,7 +49,11 @@ def outline(form: Form, half: Vector) -> list[tuple[Vector, Vector]]:
     circle = [(math.cos(a), math.sin(a)) for a in np.linspace(0, 2 * math.pi, SIDES + 1)]
     lines: list[list[Vector]]
     if form == "sphere":
-        lines = [[(u, v, 0) for u, v in circle], [(u, 0, v) for u, v in circle], [(0, u, v) for u, v in circle]]
+        lines = [
+            [(u, v, 0) for u, v in circle],
+            [(u, 0, v) for u, v in circle],
+            [(0, u, v) for u, v in circle],
+        ]
     else:
         rim = circle if form == "cylinder" else [(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]
         lines = [[(u, y, v) for u, v in rim] for y in (-1, 1)]
@@ -68,14 +72,21 @@ def streaks(flow: Flow, form: Form, half: Vector) -> Iterator[tuple[Vector, Vect
         value = add_scaled(value, unit((middle[2], 0.0, -middle[0]), ZERO), flow.swirl)
         start, end = (add_scaled(middle, scale(unit(value, ZERO), run_m), side) for side in (-0.5, 0.5))
         if start != end and _inside(form, half, start) and _inside(form, half, end):
-            yield start, end, chance.random(), min(max(length(value) / (6 * run_m), STREAK_HZ[0]), STREAK_HZ[1])
+            yield (
+                start,
+                end,
+                chance.random(),
+                min(max(length(value) / (6 * run_m), STREAK_HZ[0]), STREAK_HZ[1]),
+            )
             if (wanted := wanted - 1) <= 0:
                 return
 
 
 def _inside(form: Form, half: Vector, point: Vector) -> bool:
     x, y, z = (abs(part) / extent for part, extent in zip(point, half, strict=True))
-    return {"box": max(x, y, z), "sphere": math.hypot(x, y, z), "cylinder": max(math.hypot(x, z), y)}[form] <= 1
+    return {"box": max(x, y, z), "sphere": math.hypot(x, y, z), "cylinder": max(math.hypot(x, z), y)}[
+        form
+    ] <= 1
 
 
 def _times(a: Vector, b: Vector) -> Vector:

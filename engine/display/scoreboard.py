@@ -4,7 +4,7 @@ import functools
 
 from engine.display.figure import SHIRTS
 from engine.display.overlay import CENTRE, PAGE, Box, Label, Overlay, Panel
-from engine.snapshot import Score, Thing
+from engine.snapshot import Effects, Score, Thing
 from engine.spatial.pose import Pose, apply
 from engine.spatial.rotation import NO_ROTATION, rotate
 from engine.spatial.vector import UP
@@ -42,12 +42,14 @@ def hang(plates: list[tuple[Thing, Pose]]) -> Panel | None:
     return Panel(Pose((x, next(free, heights_m[0]), z), NO_ROTATION), board_m)
 
 
-def face(score: Score) -> Overlay:
+def face(score: Score, effects: Effects | None = None) -> Overlay:
     """In a match, each player's points and games under their shirt's colour. Otherwise the rally or drill."""
     if score.server is not None:
         return _match(score.points, score.games, score.rally)
     if score.balls is not None:
         return _pair("SCORE", score.points[0], "BALLS", score.balls)
+    if effects and effects.points is not None:
+        return _pair("POINTS", effects.points, "RALLY", score.rally)
     return _pair("RALLY", score.rally, "BEST", score.best)
 
 

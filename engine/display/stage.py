@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from engine.display import equipment, scenery
 from engine.display.gpu import INSTANCE_WIDTH, POSE_WIDTH, Batch, Buffer, rgba
 from engine.display.mesh import Mesh, square
-from engine.display.scoreboard import hang
 from engine.display.models import model_mesh
+from engine.display.scoreboard import hang
 from engine.errors import UserError
 from engine.meshes import read_mesh
 from engine.snapshot import RACQUET_SHAFT_M, Effects, Floats, Snapshot, Thing

@@ -62,6 +62,7 @@ def add_to(state: Floats, bound: Packed, row: int, amount: Vector) -> None:
     factor = pace if column == columns.NEW_POSITION else pace * pace
     span_s = 1.0 if column == columns.ACCELERATION else state[ROOM, columns.SPAN]
     add_vector(state, row, column, amount, factor * span_s)
+    state[row, columns.PENDING] = column != columns.ACCELERATION or state[row, columns.PENDING] != 0.0
 
 
 @compilable

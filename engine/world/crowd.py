@@ -14,21 +14,16 @@ from engine.compiled import compilable, compiled
 from engine.snapshot import Floats
 from engine.spatial.vector import UP, ZERO, across, add, add_scaled, cross, dot, length, scale, sub, unit
 from engine.world import state as columns
+from engine.world.grid import neighbours
 from engine.world.impact import restitution
-from engine.world.state import Rows, Step, add_vector, report, vector_at
+from engine.world.state import Rows, Step, add_vector, report, set_vector, vector_at
 from engine.world.sweep import NEVER
 
 ROUNDS = 8  # of impacts that lead to others, in one step
-PAIRS_EACH = 32  # a ball with more neighbours than this, on average, passes through some
 GENTLE_MPS = 0.25  # a slower impact has no rebound and is not reported, so that a heap settles
 PARTING = 0.4  # the share of an overlap that is undone in a step
 ACTS, YIELDS = 1, 2
-RADIUS, REACH, SINCE, WORK_COLUMNS = (
-    13,
-    14,
-    15,
-    16,
-)  # a working row has these after position, velocity and spin
+RADIUS, SINCE, WORK_COLUMNS = 13, 14, 15  # a working row has these after its pose, velocity and spin
 
 
 def collide_balls(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
@@ -40,21 +35,21 @@ def collide_balls(step: Step, actors: Rows, targets: Rows, values: Floats) -> No
 def _collide(
     state: Floats, contacts: Floats, balls: NDArray[np.int64], start_s: float, span_s: float
 ) -> None:
-    work = np.zeros((len(balls), WORK_COLUMNS))
-    for index in range(len(balls)):
-        row = balls[index, 0]
-        for column in range(columns.MOTION_END):
-            work[index, column] = state[row, column]
-        work[index, RADIUS] = state[row, columns.RADIUS]
-        speed = length(vector_at(state, row, columns.VELOCITY))
-        work[index, REACH] = 1.1 * state[row, columns.RADIUS] + speed * span_s / 2
-    pairs = _neighbours(work, balls, span_s)
+    pairs = neighbours(_swept(state, balls, span_s))
+    work, involved = np.empty((len(balls), WORK_COLUMNS)), np.zeros(len(balls), np.bool_)
+    for index in pairs.ravel():
+        if not involved[index]:
+            for column in range(columns.MOTION_END):
+                work[index, column] = state[balls[index, 0], column]
+            work[index, RADIUS], work[index, SINCE] = state[balls[index, 0], columns.RADIUS], 0.0
+        involved[index] = True
     times, met = np.empty(len(pairs)), np.empty(len(pairs), np.int64)
     for _ in range(ROUNDS):
         count = 0
         for pair in range(len(pairs)):
-            times[count], met[count] = _meeting_s(work, pairs[pair, 0], pairs[pair, 1], span_s), pair
-            count += times[count] < NEVER
+            a, b = pairs[pair, 0], pairs[pair, 1]
+            times[count], met[count] = _meeting_s(work, a, b, span_s), pair
+            count += (times[count] < NEVER) & (_moves(balls, a, b) | _moves(balls, b, a))
         for index in np.argsort(times[:count]):
             a, b = pairs[met[index], 0], pairs[met[index], 1]
             at_s = _meeting_s(work, a, b, span_s)  # an earlier impact may have changed it
@@ -62,8 +57,9 @@ def _collide(
                 _hit(state, contacts, work, balls, a, b, max(at_s, 0.0), start_s)
         if count == 0:
             break
-    for index in range(len(balls)):
+    for index in np.flatnonzero(involved):
         row = balls[index, 0]
+        state[row, columns.PENDING] = 1.0
         for now, change in (
             (columns.POSITION, columns.NEW_POSITION),
             (columns.VELOCITY, columns.NEW_VELOCITY),
@@ -76,70 +72,15 @@ def _collide(
 
 
 @compilable
-def _neighbours(work: Floats, balls: NDArray[np.int64], span_s: float) -> NDArray[np.int64]:
-    """Each ball looks for those with less reach than its own, in a hashed grid sized for the mean reach."""
-    count, size = len(work), 4
-    while size < 4 * count:
-        size *= 2
-    cell_m = 4 * work[:, REACH].mean()
-    middles = np.empty((count, 3))
-    latest, earlier, cells = np.full(size, -1), np.empty(count, np.int64), np.empty(count, np.int64)
-    for a in range(count):
-        for axis in range(3):
-            middles[a, axis] = work[a, axis] + work[a, columns.VELOCITY + axis] * span_s / 2
-        x, y, z = _cell(middles, a, 0.0, cell_m)
-        cells[a] = _key(x, y, z)
-        earlier[a], latest[cells[a] & (size - 1)] = latest[cells[a] & (size - 1)], a
-    pairs, found = np.empty((PAIRS_EACH * count, 2), np.int64), 0
-    for a in range(count):
-        low, high = (
-            _cell(middles, a, -2 * work[a, REACH], cell_m),
-            _cell(middles, a, 2 * work[a, REACH], cell_m),
-        )
-        if (4 * work[a, REACH] / cell_m) ** 3 > count:  # a giant does better to ask everybody
-            for b in range(count):
-                found = _note(pairs, found, work, balls, middles, a, b)
-            continue
-        for x in range(low[0], high[0] + 1):
-            for y in range(low[1], high[1] + 1):
-                for z in range(low[2], high[2] + 1):
-                    key = _key(x, y, z)
-                    b = latest[key & (size - 1)]
-                    while b >= 0 and found < len(pairs):
-                        if cells[b] == key:
-                            found = _note(pairs, found, work, balls, middles, a, b)
-                        b = earlier[b]
-    return pairs[:found]
-
-
-@compilable
-def _cell(middles: Floats, a: int, offset_m: float, cell_m: float) -> tuple[int, int, int]:
-    x, y, z = scale(add(vector_at(middles, a, 0), (offset_m, offset_m, offset_m)), 1 / cell_m)
-    return (math.floor(x), math.floor(y), math.floor(z))
-
-
-@compilable
-def _key(x: int, y: int, z: int) -> int:
-    return x * 0x1F3D5B79A1C3 + y * 0x2545F4914F6D + z * 0x3C6EF372FE95
-
-
-@compilable
-def _note(
-    pairs: NDArray[np.int64],
-    found: int,
-    work: Floats,
-    balls: NDArray[np.int64],
-    middles: Floats,
-    a: int,
-    b: int,
-) -> int:
-    offset, reach_m = sub(vector_at(middles, a, 0), vector_at(middles, b, 0)), work[a, REACH] + work[b, REACH]
-    smaller = (work[b, REACH] < work[a, REACH]) | ((work[b, REACH] == work[a, REACH]) & (b < a))
-    wanted = _moves(balls, a, b) | _moves(balls, b, a)
-    if smaller & wanted & (found < len(pairs)) & (dot(offset, offset) < reach_m * reach_m):
-        pairs[found, 0], pairs[found, 1] = a, b
-        found += 1
-    return found
+def _swept(state: Floats, balls: NDArray[np.int64], span_s: float) -> Floats:
+    """A sphere round each one's path through the step, with a margin for a touch that leads to another."""
+    spheres = np.empty((len(balls), 4))
+    for index in range(len(balls)):
+        row = balls[index, 0]
+        half_way = scale(vector_at(state, row, columns.VELOCITY), span_s / 2)
+        set_vector(spheres, index, 0, add(vector_at(state, row, columns.POSITION), half_way))
+        spheres[index, 3] = 1.1 * state[row, columns.RADIUS] + length(half_way)
+    return spheres
 
 
 @compilable

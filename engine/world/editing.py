@@ -25,9 +25,10 @@ STARTERS: dict[str, Table] = {
 
 
 def edited(
-    file: File, edit: SetProperty | AddObject | RemoveObject | SetCell | Revert, room: str = ""
+    file: File, edit: SetProperty | AddObject | RemoveObject | SetCell | Revert, room: str | None = None
 ) -> File:
-    """`room` is where the one who edits is."""
+    """`room` is where the one who edits is: the first, unless given."""
+    room = file.room(room).name
     match edit:
         case SetProperty(name="room"):
             if (

@@ -60,6 +60,10 @@ def effects(scene: Scene, state: Floats, history: History, time_s: float) -> Eff
     return Effects(time_s, colours, frames, sounds, signals, points, history.stopped)
 
 
+def blown_up(name: str) -> str:
+    return f'"{name}" blew up, and has been stopped; weaken what acts on it'
+
+
 def _starts_s(leaf: Modelled) -> list[float]:
     """Of each frame, and then the end of the last."""
     return [0.0, *itertools.accumulate(frame.seconds for frame in leaf.frames)]

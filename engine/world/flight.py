@@ -27,7 +27,9 @@ def fly(state: Floats, offers: Rows, contacts: Floats, row: int, start_s: float,
         stop(state, contacts, row, start_s)
         return
     for index in range(offers[row, 0]):
-        near |= within_reach(state, offers[row, index + 1], ball.position, reach_m, span_s)
+        if within_reach(state, offers[row, index + 1], ball.position, reach_m, span_s):
+            near = True
+            break
     if near:
         ball, spin = _among_surfaces(state, offers, contacts, row, ball, spin, start_s, span_s)
     else:

@@ -34,10 +34,11 @@ def gravity(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
     """Pulls evenly: straight down and by the room's gravity, unless told otherwise."""
     state, strength, direction, into = step.state, slot(values, 0), slot(values, 1), slot(values, 2)
     for actor in actors:
-        if actor == ROOM and is_steady(strength) and is_steady(direction):  # as in every court
+        if actor == ROOM and is_steady(strength) and is_steady(direction) and into[1] == columns.ACCELERATION:
             pull = scale(read_vector(state, direction, ROOM, ROOM), read_number(state, strength, ROOM, ROOM))
-            for row in targets:
-                add_to(state, into, row, pull)
+            paced = state[ROOM, columns.PACE] ** 2
+            for row in targets:  # as in every court, so made quick
+                add_vector(state, row, columns.ACCELERATION, pull, paced)
             continue
         for row in targets:
             if reaches(state, actor, row):

@@ -205,6 +205,7 @@ def _fill_surface(state: Floats, row: int, surface: Surface, pose: Pose, assets:
         set_vector(state, row, columns.CENTRE, offset)
         state[row, columns.HALF_SIZE : columns.HALF_SIZE + 2], state[row, columns.HALF_THICKNESS] = halves, y
         state[row, columns.RADIUS] = math.hypot(x, z) if surface.shape == "box" else x
+    state[row, columns.REACH] = state[row, columns.RADIUS] + math.dist(centre, pose.position)
     state[row, columns.PLANE : columns.PLANE + 4] = (*normal, dot(normal, centre))
 
 

@@ -15,7 +15,7 @@ from engine.world.file import Cell, Table, WorldFile
 from engine.world.graph import Node
 from engine.world.interactions import DEFAULTS
 from engine.world.objects import LEAF_TYPES, Solid, type_name
-from engine.world.slots import SELF, Kind, choices, fields_of, is_binding
+from engine.world.slots import SELF, Fields, choices, fields_of, is_binding
 from engine.world.state import ROOM
 
 MAX_PAIRS = 25_000_000  # that interact; a tick of so many takes a tenth of a second
@@ -55,6 +55,7 @@ class Matrix:
         self._intangible = {
             row for row, n in enumerate(nodes) if isinstance(n.leaf, Solid) and n.leaf.shape == "none"
         }
+        self._shared: dict[frozenset[int], Fields] = {}
         self._entries = [
             _Entry((), self._by_type.get(a), self._by_type[b], tuple({"name": each.name} for each in do))
             for (a, b), do in DEFAULTS.items()
@@ -103,7 +104,9 @@ class Matrix:
 
     def bindings(self, actor: str, target: str, interaction: str, key: str) -> list[str]:
         """The fields that a slot can be bound to, for this pair."""
-        return choices(interactions()[interaction].slots[key], self._fields(*self._sides(actor, target)))
+        return list(
+            choices(interactions()[interaction].slots[key].kind, *self._fields(*self._sides(actor, target)))
+        )
 
     def rules(self, free: Collection[int]) -> list[Rule]:
         """In the order in which they run: off the diagonal, then on it, with balls before what they knock."""
@@ -133,6 +136,7 @@ class Matrix:
             for cell, actors in actors_by_cell.items():
                 if cells[cell]:
                     across[moves, cell, tuple(actors)] += targets
+                pairs += len(actors)
                 others = sum(self._types[row] != "ball" for row in actors)  # the rest meet through a grid
                 pairs += len(targets) * sum(
                     others if i["name"] == "bounce" else len(actors) for i in cells[cell]
@@ -193,7 +197,7 @@ class Matrix:
         for key, value in settings(item).items():
             slot = declared.slots[key]
             if is_binding(slot, value):
-                allowed = choices(slot, self._fields(actors, targets))
+                allowed = choices(slot.kind, *self._fields(actors, targets))
                 if value not in allowed:
                     wholes = ", ".join(name for name in allowed if name.count(".") == 1)
                     parts = ", or a vector's .x, .y, .z or .length" * (slot.kind == "number")
@@ -201,13 +205,12 @@ class Matrix:
                     return f'{declared.name}: {key} is "{value}", but must be {wanted}'
         return None
 
-    def _fields(
-        self, actors: frozenset[int] | None, targets: frozenset[int]
-    ) -> dict[str, frozenset[tuple[str, Kind]]]:
-        sides = {"from": targets if actors is None else actors, "to": targets, "room": frozenset((ROOM,))}
-        return {side: self._shared_fields(rows) for side, rows in sides.items()}
+    def _fields(self, actors: frozenset[int] | None, targets: frozenset[int]) -> list[Fields]:
+        sides = (targets if actors is None else actors, targets, frozenset((ROOM,)))
+        self._shared.update({rows: self._shared_fields(rows) for rows in sides if rows not in self._shared})
+        return [self._shared[rows] for rows in sides]
 
-    def _shared_fields(self, rows: frozenset[int]) -> frozenset[tuple[str, Kind]]:
+    def _shared_fields(self, rows: frozenset[int]) -> Fields:
         """With no rows, a side may be bound to whatever any object could have."""
         leaves = (self._nodes[row].leaf for row in rows)
         kinds = {(type(leaf), repr(leaf and leaf.values)): leaf for leaf in leaves}
@@ -215,7 +218,7 @@ class Matrix:
         return functools.reduce(frozenset.intersection, found) if found else self._any_fields
 
     @functools.cached_property
-    def _any_fields(self) -> frozenset[tuple[str, Kind]]:
+    def _any_fields(self) -> Fields:
         values = [own.get("values", {}) for own in self._file.types] + [o.values for o in self._file.objects]
         found = [fields_of(kind, {}) for kind in LEAF_TYPES] + [fields_of("ball", v) for v in values if v]
         return functools.reduce(frozenset.union, found)

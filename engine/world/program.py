@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from engine.compiled import compiled
 from engine.snapshot import Floats
 from engine.spatial.vector import ZERO, add_scaled, dot, length, scale
 from engine.world import state as columns
@@ -55,24 +56,29 @@ def remember(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
 
 
 def commit(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
-    """A change of position goes only as far as the first surface in its way."""
-    state, offers, span_s = step.state, step.offers, step.span_s
+    state = step.state
     for row in targets:
-        shift, radius_m = vector_at(state, row, columns.NEW_POSITION), state[row, columns.RADIUS]
-        faster, spin = vector_at(state, row, columns.NEW_VELOCITY), vector_at(state, row, columns.NEW_SPIN)
-        size = dot(shift, shift) + (dot(faster, faster) + dot(spin, spin)) * span_s**2
-        if size == 0.0:
-            continue
-        for column in range(columns.NEW_POSITION, columns.COLUMNS):
-            state[row, column] = 0.0
-        if not size < BLOWN_UP_M**2 or state[row, columns.MOTION] == columns.STOPPED:
-            stop(state, step.contacts, row, step.start_s)
-            continue
-        way, free_s = Flight(vector_at(state, row, columns.POSITION), scale(shift, 1 / span_s), ZERO), span_s
-        for index in range(1, offers[row, 0] + 1):
-            surface = int(offers[row, index])
-            if within_reach(state, surface, way.position, radius_m + length(shift), span_s):
-                free_s = min(free_s, first_touch(state, surface, way, radius_m, 0.0, span_s))
-        set_vector(state, row, columns.POSITION, add_scaled(way.position, way.velocity, free_s))
-        add_vector(state, row, columns.VELOCITY, faster, 1.0)
-        add_vector(state, row, columns.SPIN, spin, 1.0)
+        if state[row, columns.PENDING]:
+            _change(state, step.offers, step.contacts, row, step.start_s, step.span_s)
+
+
+@compiled
+def _change(state: Floats, offers: Rows, contacts: Floats, row: int, start_s: float, span_s: float) -> None:
+    """A change of position goes only as far as the first surface in its way."""
+    shift, radius_m = vector_at(state, row, columns.NEW_POSITION), state[row, columns.RADIUS]
+    faster, spin = vector_at(state, row, columns.NEW_VELOCITY), vector_at(state, row, columns.NEW_SPIN)
+    state[row, columns.PENDING] = 0.0
+    for column in range(columns.NEW_POSITION, columns.NEW_SPIN + 3):
+        state[row, column] = 0.0
+    size = dot(shift, shift) + (dot(faster, faster) + dot(spin, spin)) * span_s**2
+    if not size < BLOWN_UP_M**2 or state[row, columns.MOTION] == columns.STOPPED:
+        stop(state, contacts, row, start_s)
+        return
+    way, free_s = Flight(vector_at(state, row, columns.POSITION), scale(shift, 1 / span_s), ZERO), span_s
+    for index in range(1, offers[row, 0] + 1 if dot(shift, shift) > 0.0 else 0):
+        surface = int(offers[row, index])
+        if within_reach(state, surface, way.position, radius_m + length(shift), span_s):
+            free_s = min(free_s, first_touch(state, surface, way, radius_m, 0.0, span_s))
+    set_vector(state, row, columns.POSITION, add_scaled(way.position, way.velocity, free_s))
+    add_vector(state, row, columns.VELOCITY, faster, 1.0)
+    add_vector(state, row, columns.SPIN, spin, 1.0)

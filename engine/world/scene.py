@@ -75,7 +75,8 @@ class Scene:
         shape = (len(nodes), 1 + offered.max())
         if math.prod(shape) > MAX_OFFERS:
             raise UserError(f"a ball may bounce on {offered.max():,} surfaces; use fewer objects")
-        self.contacts = np.zeros((1 + max(2 * len(free) * MAX_CONTACTS, 1024), columns.CONTACT_COLUMNS))
+        lines = len(free) * MAX_CONTACTS + max(16 * len(free), 1024)  # any one step's, after earlier ones'
+        self.contacts = np.zeros((1 + lines, columns.CONTACT_COLUMNS))
         self.program = (*pack(calls), driven, free, self.ball_rows, np.zeros(shape, np.uint32), self.contacts)
 
 

@@ -4,6 +4,7 @@ A slot holds a value, or names a field of one of the two objects or of the room:
 "from.mass", "room.gravity". A vector's parts are numbers: "to.position.y", "from.field.length".
 """
 
+import functools
 import inspect
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, NamedTuple
@@ -17,6 +18,7 @@ from engine.world.objects import LEAF_TYPES
 from engine.world.state import Act
 
 Kind = Literal["number", "vector", "colour", "sound", "output"]  # an output is a vector that is added to
+Fields = frozenset[tuple[str, Kind]]
 
 SELF = "self"  # as the one that acts: the diagonal of the matrix
 SURFACES = ("floor", "wall", "paddle", "racquet", "solid")
@@ -102,7 +104,7 @@ def checked_slot(slot: Slot, typed: Any, where: str) -> Any:
     return list(value) if slot.kind == "vector" else value
 
 
-def fields_of(kind: str | None, values: Mapping[str, Any]) -> frozenset[tuple[str, Kind]]:
+def fields_of(kind: str | None, values: Mapping[str, Any]) -> Fields:
     """What an object of this type has to be read, or with None the room."""
     own = [
         (key.lower(), "vector" if isinstance(value, tuple | list) else "number")
@@ -111,13 +113,18 @@ def fields_of(kind: str | None, values: Mapping[str, Any]) -> frozenset[tuple[st
     return frozenset([*((key, f.kind) for key, f in FIELDS.items() if (kind or "room") in f.types), *own])  # type: ignore[arg-type]
 
 
-def choices(slot: Slot, sides: Mapping[str, frozenset[tuple[str, Kind]]]) -> list[str]:
-    """Every binding of the right type, given the fields that each side has."""
-    if slot.kind == "output":
-        return list(OUTPUTS)
-    fields = [(f"{side}.{key}", kind) for side, found in sides.items() for key, kind in sorted(found)]
+@functools.lru_cache(maxsize=256)
+def choices(wanted: Kind, *sides: Fields) -> tuple[str, ...]:
+    """Every binding of the right type, given the fields of from, to and room."""
+    if wanted == "output":
+        return tuple(OUTPUTS)
+    fields = [
+        (f"{side}.{key}", kind)
+        for side, found in zip(SIDES, sides, strict=True)
+        for key, kind in sorted(found)
+    ]
     parts = [f"{name}.{part}" for name, kind in fields if kind == "vector" for part in PARTS]
-    return [name for name, kind in fields if kind == slot.kind] + parts * (slot.kind == "number")
+    return (*(name for name, kind in fields if kind == wanted), *parts * (wanted == "number"))
 
 
 def colour_vector(colour: str) -> Vector:

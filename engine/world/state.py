@@ -27,46 +27,48 @@ DAMPING = 16
 # Remembered from the tick before.
 LAST_ACCELERATION = 17
 RESTING_ON = 20  # the row of the surface that a ball lies or rolls on, else ROOM
-CHANGING_END = 21
+PENDING = 21  # 1 if any NEW_ column holds a change
+CHANGING_END = 22
 # What an object is like.
-MOTION = 21  # STILL, DRIVEN, FREE or STOPPED
-PLANE = 22  # a still surface's +Y in the room, and how far along that it lies
-HALF_THICKNESS = 26
-RADIUS = 27  # of a ball or a disc; a rectangle's reaches its corners
-HALF_SIZE = 28  # a box's or a rectangle's, along X and Z; zero for a disc, and SPHERE for a sphere
-MASS = 30  # zero for immovable
-INERTIA = 31  # over mass times radius squared
-RESTITUTION = 32  # slow, fast, softening speed; a surface's is UNSTATED or one value
-FRICTION = 35
-ROLLING_RESISTANCE = 36
-GHOSTLY = 37  # 1 for a moving surface that balls pass through, for now
+MOTION = 22  # STILL, DRIVEN, FREE or STOPPED
+PLANE = 23  # a still surface's +Y in the room, and how far along that it lies
+HALF_THICKNESS = 27
+RADIUS = 28  # of a ball or a disc; a rectangle's reaches its corners
+HALF_SIZE = 29  # a box's or a rectangle's, along X and Z; zero for a disc, and SPHERE for a sphere
+MASS = 31  # zero for immovable
+INERTIA = 32  # over mass times radius squared
+RESTITUTION = 33  # slow, fast, softening speed; a surface's is UNSTATED or one value
+FRICTION = 36
+ROLLING_RESISTANCE = 37
+GHOSTLY = 38  # 1 for a moving surface that balls pass through, for now
 # How a driven node gets its pose.
-PARENT = 38
-FIRST_KEY = 39
-LAST_KEY = 40
-END_POSE = 41
+PARENT = 39
+FIRST_KEY = 40
+LAST_KEY = 41
+END_POSE = 42
 # The room's own.
-GRAVITY = 48
-AIR_DENSITY = 49
-TIME = 50
-PACE = 51  # under 1 in slow motion. A force that does not depend on speed is scaled by its square
-SPAN = 52  # of the step under way
+GRAVITY = 49
+AIR_DENSITY = 50
+TIME = 51
+PACE = 52  # under 1 in slow motion. A force that does not depend on speed is scaled by its square
+SPAN = 53  # of the step under way
+REACH = 54  # how far a surface extends from its origin, but for its thickness
 # What most worlds never touch.
-CENTRE = 53  # of a solid's shape, in its own frame
-VOLUME = 56  # one of VOLUMES, or zero for what reaches everywhere
-HALF_EXTENT = 57
-FLOW = 60
-SWIRL = 63
-OUTWARD = 64
-FADE = 65
-POINTS = 66
-COLOUR = 67
-BEFORE = 70  # where a ball was as the step began, if a trigger watches it
+CENTRE = 55  # of a solid's shape, in its own frame
+VOLUME = 58  # one of VOLUMES, or zero for what reaches everywhere
+HALF_EXTENT = 59
+FLOW = 62
+SWIRL = 65
+OUTWARD = 66
+FADE = 67
+POINTS = 68
+COLOUR = 69
+BEFORE = 72  # where a ball was as the step began, if a trigger watches it
 # Changes that wait until every cell has read the old state.
-NEW_POSITION = 73
-NEW_VELOCITY = 76
-NEW_SPIN = 79
-COLUMNS = 82  # three more follow for each name in the objects' own `values`
+NEW_POSITION = 75
+NEW_VELOCITY = 78
+NEW_SPIN = 81
+COLUMNS = 84  # three more follow for each name in the objects' own `values`
 
 STILL, DRIVEN, FREE, STOPPED = 0.0, 1.0, 2.0, 3.0
 UNSTATED = SPHERE = -1.0

@@ -93,8 +93,7 @@ def within_reach(state: Floats, surface: int, position: Vector, reach_m: float, 
     if state[surface, columns.GHOSTLY]:
         return False
     offset = sub(position, vector_at(state, surface, columns.POSITION))
-    reach_m += length(vector_at(state, surface, columns.CENTRE))
-    reach_m += state[surface, columns.RADIUS] + length(vector_at(state, surface, columns.VELOCITY)) * step_s
+    reach_m += state[surface, columns.REACH] + length(vector_at(state, surface, columns.VELOCITY)) * step_s
     return bool(dot(offset, offset) <= reach_m * reach_m)
 
 
