@@ -27,7 +27,7 @@ class Pilot:
             (self._pulled_back.add if key.type == pygame.KEYDOWN else self._pulled_back.discard)(key.side)
 
     def steer(self, camera: Camera, elapsed_s: float) -> None:
-        """Once a frame. The keys move a tracked player who sees through their own eyes, or else the camera."""
+        """Once a frame. Keys move a tracked player who sees through their own eyes, or else the camera."""
         game, held = self._match.game, pygame.key.get_pressed()
         may_fly, flight = game.is_tracked(PLAYER) and not game.rules.full_court, Fly()
         if may_fly and (held[pygame.K_f] or self._pulled_back):

@@ -3,7 +3,6 @@
 uv run --group peers python -m benchmarks.worlds
 """
 
-import statistics
 import time
 import tracemalloc
 
@@ -61,9 +60,7 @@ def mujoco_ms(file: WorldFile, seconds: int, substeps: int) -> float:
 def main() -> None:
     World(court(2, 1, COLLIDING)).step()
     costs = each_second_ms(World(court(10_000, 40)), 20)
-    print(
-        f"10,000 balls, until they lie still: {statistics.mean(costs):.0f} ms a second, at worst {max(costs):.0f}"
-    )
+    print(f"10,000 balls for 20 s: {np.mean(costs):.0f} ms a second, at worst {max(costs):.0f}")
 
     print(
         "| 1,000 colliding | Backwall, ms a second | MuJoCo, 1 substep | Times cheaper | 3 | Times cheaper |"

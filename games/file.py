@@ -29,9 +29,8 @@ def load_game(name_or_path: str) -> GameFile:
     if name_or_path.lower() in GAMES + DRILLS + WORLDS:
         path = Path(__file__).parent / "worlds" / f"{name_or_path.lower()}.toml"
     elif not (path := Path(name_or_path)).exists():
-        raise UserError(
-            f'there is no game or file "{name_or_path}"; give a world file, or {", ".join(GAMES + DRILLS + WORLDS)}'
-        )
+        names = ", ".join(GAMES + DRILLS + WORLDS)
+        raise UserError(f'there is no game or file "{name_or_path}"; give a world file, or {names}')
     tables = lowered(read_toml(path), str(path))
     if "folder" in tables:
         raise UserError(f"{path}: folder cannot be set; keep a world's models and sounds beside it")

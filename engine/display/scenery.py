@@ -62,7 +62,7 @@ def outline(form: Form, half: Vector) -> list[tuple[Vector, Vector]]:
 
 
 def streaks(flow: Flow, form: Form, half: Vector) -> Iterator[tuple[Vector, Vector, float, float]]:
-    """Short runs along a field, scattered through it: both ends, a phase, and how often a second it is run."""
+    """Short runs along a field, scattered through it: both ends, a phase, and runs a second."""
     chance, (x, y, z) = random.Random(0), half
     run_m = min(sorted(half)[1] * 0.7, LONGEST_STREAK_M)
     wanted = min(max(STREAKS_PER_M2 * (x * y + y * z + z * x), STREAKS[0]), STREAKS[1])

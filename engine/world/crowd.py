@@ -21,7 +21,7 @@ from engine.world.sweep import NEVER
 
 ROUNDS = 8  # of impacts that lead to others, in one step
 GENTLE_MPS = 0.25  # a slower impact has no rebound and is not reported, so that a heap settles
-PARTING = 0.4  # the share of an overlap that is undone in a step
+PARTING = 0.7  # the share of an overlap that is undone in a step
 ACTS, YIELDS = 1, 2
 RADIUS, SINCE, WORK_COLUMNS = 13, 14, 15  # a working row has these after its pose, velocity and spin
 
@@ -57,7 +57,9 @@ def _collide(
                 _hit(state, contacts, work, balls, a, b, max(at_s, 0.0), start_s)
         if count == 0:
             break
-    for index in np.flatnonzero(involved):
+    for index in range(len(balls)):
+        if not involved[index]:
+            continue
         row = balls[index, 0]
         state[row, columns.PENDING] = 1.0
         for now, change in (

@@ -214,7 +214,10 @@ class Matrix:
         """With no rows, a side may be bound to whatever any object could have."""
         leaves = (self._nodes[row].leaf for row in rows)
         kinds = {(type(leaf), repr(leaf and leaf.values)): leaf for leaf in leaves}
-        found = [fields_of(leaf and type_name(leaf), (leaf or self._file).values) for leaf in kinds.values()]
+        found = [
+            fields_of(type_name(leaf) if leaf else None, (leaf or self._file).values)
+            for leaf in kinds.values()
+        ]
         return functools.reduce(frozenset.intersection, found) if found else self._any_fields
 
     @functools.cached_property

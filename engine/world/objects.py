@@ -174,7 +174,7 @@ class Field(Volume, frozen=True, kw_only=True):
 class Trigger(Volume, frozen=True, kw_only=True):
     """Scores, and may sound, when a ball enters."""
 
-    points: Annotated[int, quantity("", -1e6, 1e6)] = 1
+    points: Annotated[int, quantity("", -1_000_000, 1_000_000)] = 1
     sound: SoundFile | None = None
     colour: Colour = "#ffb92e"
 

@@ -3,18 +3,22 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from engine.compiled import compiled
 from engine.snapshot import Floats
-from engine.spatial.vector import ZERO, add_scaled, dot, length, scale
+from engine.spatial.vector import ZERO, across, add_scaled, dot, length, scale
 from engine.world import state as columns
 from engine.world.catalogue import interactions, settings
 from engine.world.crowd import ACTS, YIELDS, collide_balls
 from engine.world.flight import BLOWN_UP_M, stop
 from engine.world.matrix import Rule
 from engine.world.slots import packed
-from engine.world.state import ROOM, Rows, Step, add_vector, set_vector, vector_at
+from engine.world.state import ROOM, Rows, Step, add_vector, pose_at, set_vector, vector_at
 from engine.world.stepping import Call, address_of
-from engine.world.sweep import Flight, first_touch, within_reach
+from engine.world.sweep import Flight, away_from, first_touch, within_reach
+
+SLIDES = 3  # enough to reach into a corner
 
 
 def make_calls(
@@ -23,7 +27,7 @@ def make_calls(
     """Cells off the diagonal; the changes that they put aside; the diagonal; and last, triggers."""
     for act in (collide_balls, commit, remember):
         address_of(act)
-    across: list[Call] = []
+    between: list[Call] = []
     diagonal: list[Call] = []
     triggers: list[Call] = []
     changed: set[int] = set()
@@ -39,14 +43,14 @@ def make_calls(
         if declared.name == "bounce" and not balls.isdisjoint(actors):
             sides = dict.fromkeys(balls.intersection(actors), ACTS)
             sides |= {row: sides.get(row, 0) | YIELDS for row in targets}
-            across.append(Call(collide_balls, (), (), [n for pair in sorted(sides.items()) for n in pair]))
+            between.append(Call(collide_balls, (), (), [n for pair in sorted(sides.items()) for n in pair]))
             changed.update(targets)
             call = call._replace(actors=[row for row in actors if row not in balls])
         if call.actors:
-            (triggers if declared.name == "trigger" else across if actors else diagonal).append(call)
+            (triggers if declared.name == "trigger" else between if actors else diagonal).append(call)
     watched = sorted({row for call in triggers for row in call.targets})
-    between = [Call(remember, (), watched), Call(commit, (), sorted(changed))]
-    return across + [call for call in between if call.targets] + diagonal + triggers
+    changes = [Call(remember, (), watched), Call(commit, (), sorted(changed))]
+    return between + [call for call in changes if call.targets] + diagonal + triggers
 
 
 def remember(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
@@ -56,15 +60,17 @@ def remember(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
 
 
 def commit(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
-    state = step.state
-    for row in targets:
-        if state[row, columns.PENDING]:
-            _change(state, step.offers, step.contacts, row, step.start_s, step.span_s)
+    state, pending, count = step.state, np.empty_like(targets), 0
+    for row in targets:  # kept apart from the calls, which would slow it tenfold
+        pending[count] = row
+        count += state[row, columns.PENDING] != 0.0
+    for row in pending[:count]:
+        _change(state, step.offers, step.contacts, row, step.start_s, step.span_s)
 
 
 @compiled
 def _change(state: Floats, offers: Rows, contacts: Floats, row: int, start_s: float, span_s: float) -> None:
-    """A change of position goes only as far as the first surface in its way."""
+    """A change of position slides along any surface in its way."""
     shift, radius_m = vector_at(state, row, columns.NEW_POSITION), state[row, columns.RADIUS]
     faster, spin = vector_at(state, row, columns.NEW_VELOCITY), vector_at(state, row, columns.NEW_SPIN)
     state[row, columns.PENDING] = 0.0
@@ -74,11 +80,19 @@ def _change(state: Floats, offers: Rows, contacts: Floats, row: int, start_s: fl
     if not size < BLOWN_UP_M**2 or state[row, columns.MOTION] == columns.STOPPED:
         stop(state, contacts, row, start_s)
         return
-    way, free_s = Flight(vector_at(state, row, columns.POSITION), scale(shift, 1 / span_s), ZERO), span_s
-    for index in range(1, offers[row, 0] + 1 if dot(shift, shift) > 0.0 else 0):
-        surface = int(offers[row, index])
-        if within_reach(state, surface, way.position, radius_m + length(shift), span_s):
-            free_s = min(free_s, first_touch(state, surface, way, radius_m, 0.0, span_s))
-    set_vector(state, row, columns.POSITION, add_scaled(way.position, way.velocity, free_s))
+    for _ in range(SLIDES):
+        way = Flight(vector_at(state, row, columns.POSITION), scale(shift, 1 / span_s), ZERO)
+        free_s, touched = span_s, ROOM
+        for index in range(1, offers[row, 0] + 1 if dot(shift, shift) > 0.0 else 0):
+            surface = int(offers[row, index])
+            if within_reach(state, surface, way.position, radius_m + length(shift), span_s):
+                touch_s = first_touch(state, surface, way, radius_m, 0.0, span_s)
+                free_s, touched = (touch_s, surface) if touch_s < free_s else (free_s, touched)
+        position = add_scaled(way.position, way.velocity, free_s)
+        set_vector(state, row, columns.POSITION, position)
+        if touched == ROOM:
+            break
+        _, normal = away_from(state, touched, pose_at(state, touched, columns.POSE), position)
+        shift = scale(across(shift, normal), 1 - free_s / span_s)
     add_vector(state, row, columns.VELOCITY, faster, 1.0)
     add_vector(state, row, columns.SPIN, spin, 1.0)

@@ -106,11 +106,10 @@ def checked_slot(slot: Slot, typed: Any, where: str) -> Any:
 
 def fields_of(kind: str | None, values: Mapping[str, Any]) -> Fields:
     """What an object of this type has to be read, or with None the room."""
-    own = [
-        (key.lower(), "vector" if isinstance(value, tuple | list) else "number")
-        for key, value in values.items()
-    ]
-    return frozenset([*((key, f.kind) for key, f in FIELDS.items() if (kind or "room") in f.types), *own])  # type: ignore[arg-type]
+    fields = {key: field.kind for key, field in FIELDS.items() if (kind or "room") in field.types}
+    for key, value in values.items():
+        fields[key.lower()] = "vector" if isinstance(value, tuple | list) else "number"
+    return frozenset(fields.items())
 
 
 @functools.lru_cache(maxsize=256)

@@ -11,7 +11,7 @@ from OpenGL import GL
 from engine.display.overlay import CENTRE, TOP_RIGHT, Box, Label, Mark, text_width
 from engine.display.view import View, looking_at, perspective, project
 from engine.display.window import Window
-from engine.snapshot import Contact, Evidence, Line, Score, Segment, Thing
+from engine.snapshot import Contact, Effects, Evidence, Flow, Line, Score, Segment, Thing
 from engine.spatial.pose import ORIGIN, Pose
 from engine.spatial.rotation import NO_ROTATION, from_turn
 from tests.engine.display.scenes import QUARTER, VIEW, ball, court, plate, player, snapshot
@@ -259,3 +259,37 @@ def test_the_scoreboard_keeps_clear_of_a_line(draw):
     red, green, _ = colour_at(picture, AHEAD, (0.0, 1.5, -7.0))
     assert red > 2 * green + 100
     assert picture[SIZE[0] // 2, 20 : SIZE[1] // 2].sum(axis=1).min() < 100
+
+
+def showing(thing, **effects):
+    alone = snapshot([(thing, Pose((0.0, 0.0, -3.0), NO_ROTATION))])
+    return msgspec.structs.replace(alone, effects=Effects(**{"clock_s": 0.0, **effects}))
+
+
+@pytest.mark.parametrize("shape", ["solid", "field", "trigger", "portal"])
+@pytest.mark.parametrize("form", ["box", "sphere", "cylinder"])
+def test_each_shape_fills_its_size(draw, shape, form):
+    thing = Thing("it", shape, (2.0, 1.0, 0.01), "#ff8000", form=form)
+    drawn = changed(draw(view=AHEAD), draw(showing(thing), view=AHEAD))
+    corners = np.array([place(AHEAD, (-1, 0.5, -3)), place(AHEAD, (1, -0.5, -3))])
+    assert np.array([drawn.min(axis=0), drawn.max(axis=0)]) == pytest.approx(corners, abs=10)
+
+
+def test_a_fields_streaks_run_and_a_value_colours_a_ball(draw):
+    field = Thing("wind", "field", (2.0, 1.0, 1.0), "#ffffff", flow=Flow((3.0, 0.0, 0.0), 0.0, 0.0))
+    assert len(changed(*(draw(showing(field, clock_s=time_s), view=AHEAD) for time_s in (0.0, 0.2)))) > 100
+    red = draw(showing(ball((0, 0, 0), diameter=1.0)[0], colours=b"\xff\0\0"), view=AHEAD)
+    assert colour_at(red, AHEAD, (0.1, -0.2, -3)).argmax() == 0
+
+
+def test_an_animation_shows_one_model_at_a_time_and_a_lost_one_shows_its_shape(draw, tmp_path):
+    for name, x in (("left", -1), ("right", 1)):
+        (tmp_path / f"{name}.obj").write_text(f"v {x} 0 0\nv {x + 0.5} 0 0\nv {x} 0.5 0\nf 1 2 3\n")
+    models = (str(tmp_path / "left.obj"), str(tmp_path / "right.obj"))
+    thing, empty = Thing("it", "solid", (0.3, 0.3, 0.3), "#ff8000", models=models), draw(view=AHEAD)
+    for frame, x in enumerate((-0.75, 1.25)):
+        drawn = changed(empty, draw(showing(thing, frames=((0, frame),)), view=AHEAD))
+        assert middle(drawn) == pytest.approx(place(AHEAD, (x, 0.25, -3)), abs=3)
+    lost = msgspec.structs.replace(thing, models=(str(tmp_path / "gone.obj"),))
+    drawn = changed(empty, draw(showing(lost), view=AHEAD))
+    assert middle(drawn) == pytest.approx(place(AHEAD, (0, 0, -3)), abs=3)

@@ -25,3 +25,14 @@ def follow(running, seconds):
     trail = running.new_trail(round(seconds * 120))
     contacts = list(running.step(len(trail), trail))
     return trail[:, 0], contacts
+
+
+def cell(actor, target, *do):
+    return {"from": actor, "to": target, "do": list(do)}
+
+
+def space(*tables, **keys):
+    """Objects and cells, with no gravity and no air."""
+    cells = [table for table in tables if "do" in table]
+    objects = [table for table in tables if "do" not in table]
+    return world(*objects, interaction=cells, gravity=0, air_density=0, **keys)
