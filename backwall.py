@@ -5,6 +5,19 @@ from typing import Any
 
 _HOMES = {
     "app.agent": ("Agent",),
+    "engine.network.news": (
+        "Chat",
+        "Edited",
+        "Entered",
+        "Left",
+        "Locked",
+        "Received",
+        "Refused",
+        "Reset",
+        "Unlocked",
+        "Voice",
+    ),
+    "engine.events": ("AddObject", "MoveObject", "RemoveObject", "SetCell", "SetProperty"),
     "engine.errors": ("UserError",),
     "engine.compiled": ("compilable",),
     "engine.world.slots": ("Slot", "interaction"),

@@ -1,7 +1,8 @@
 """Compiling per-tick maths with numba, cached on disk.
 
 numba does not notice a change to a function that a cached one calls from another file. So the cache's
-folder is named after all the source that compiled code may call: its own folder, and `engine.spatial`.
+folder is named after all the source that compiled code may call: its own folder, `engine.spatial` and
+`engine.world`.
 """
 
 import functools
@@ -48,6 +49,7 @@ def _choose_cache(function: Callable[..., Any]) -> None:
 @functools.cache
 def _cache_folder(package: Path) -> str:
     sources = [Path(__file__), *Path(pose.__file__).parent.glob("*.py"), *package.glob("*.py")]
+    sources += Path(__file__).with_name("world").glob("*.py")
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources)))
     return str(platformdirs.user_cache_path("backwall") / "compiled" / digest.hexdigest()[:16])
 

@@ -122,7 +122,7 @@ class Revert(msgspec.Struct, frozen=True, tag="revert"):
 
 
 class EnterRoom(msgspec.Struct, frozen=True, tag="enter-room"):
-    """Run another room of the world, from its start."""
+    """Run another room of the world. Its free objects start afresh."""
 
     room: str
 

@@ -28,6 +28,7 @@ GAMMA = 2.2  # glTF's colours are linear, except in textures
 class Triangles(NamedTuple):
     vertices: Floats  # position, normal, sRGB paint with alpha
     corners: NDArray[np.int64]
+    files: tuple[Path, ...] = ()  # the model, and all that it refers to
 
 
 def read_mesh(path: Path) -> Triangles:
@@ -57,6 +58,7 @@ class _Folder:
 
     def __init__(self, model: Path) -> None:
         self._model, self._bytes_left = model, MOST_BYTES
+        self.files: list[Path] = []
 
     def __getitem__(self, uri: str) -> bytes:
         return self.read(self.place(uri))
@@ -77,6 +79,7 @@ class _Folder:
         self._bytes_left -= path.stat().st_size
         if self._bytes_left < 0:
             raise UserError(f"{self._model} is over {MOST_BYTES // 10**6} MB; export a simpler model")
+        self.files.append(path)
         return path.read_bytes()
 
 
@@ -115,7 +118,8 @@ def _read(path: Path) -> Triangles:
     parts = [_mesh(solid, matrix, kind in ("glb", "gltf")) for matrix, solid in solids if len(solid.faces)]
     starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
     corners = [part.corners + start for part, start in zip(parts, starts, strict=True)]
-    return Triangles(np.concatenate([part.vertices for part in parts]), np.concatenate(corners))
+    vertices = np.concatenate([part.vertices for part in parts])
+    return Triangles(vertices, np.concatenate(corners), tuple(folder.files))
 
 
 def _stated_faces(data: bytes, kind: str) -> int:

@@ -131,6 +131,7 @@ class Sounding(msgspec.Struct, frozen=True):
     age_s: float  # since it started; for a loop, more than the file's length
     volume: float = 1.0
     loop: bool = False
+    pitch: float = 1.0
 
 
 class Effects(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -25,5 +25,5 @@ def load_model(part: str, path: Path) -> Mesh:
 
 
 def model_mesh(path: Path) -> Mesh:
-    vertices, triangles = read_mesh(path)
+    vertices, triangles, _ = read_mesh(path)
     return Mesh(np.pad(vertices, ((0, 0), (0, 1))), triangles)

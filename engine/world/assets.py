@@ -65,7 +65,7 @@ class Assets:
         if name not in self._models:
             try:
                 path = self._place(name)
-                vertices, corners = read_mesh(path)
+                vertices, corners, _ = read_mesh(path)
             except UserError as error:
                 raise UserError(f"{where}: {error}") from None
             low, high = np.min(vertices[:, :3], axis=0), np.max(vertices[:, :3], axis=0)

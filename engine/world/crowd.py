@@ -37,12 +37,13 @@ def _collide(
 ) -> None:
     pairs = neighbours(_swept(state, balls, span_s))
     work, involved = np.empty((len(balls), WORK_COLUMNS)), np.zeros(len(balls), np.bool_)
-    for index in pairs.ravel():
-        if not involved[index]:
+    for pair in range(len(pairs)):
+        involved[pairs[pair, 0]] = involved[pairs[pair, 1]] = True
+    for index in range(len(balls)):
+        if involved[index]:
             for column in range(columns.MOTION_END):
                 work[index, column] = state[balls[index, 0], column]
             work[index, RADIUS], work[index, SINCE] = state[balls[index, 0], columns.RADIUS], 0.0
-        involved[index] = True
     times, met = np.empty(len(pairs)), np.empty(len(pairs), np.int64)
     for _ in range(ROUNDS):
         count = 0
@@ -50,8 +51,8 @@ def _collide(
             a, b = pairs[pair, 0], pairs[pair, 1]
             times[count], met[count] = _meeting_s(work, a, b, span_s), pair
             count += (times[count] < NEVER) & (_moves(balls, a, b) | _moves(balls, b, a))
-        for index in np.argsort(times[:count]):
-            a, b = pairs[met[index], 0], pairs[met[index], 1]
+        for soonest in met[np.argsort(times[:count])]:
+            a, b = pairs[soonest, 0], pairs[soonest, 1]
             at_s = _meeting_s(work, a, b, span_s)  # an earlier impact may have changed it
             if at_s < NEVER:
                 _hit(state, contacts, work, balls, a, b, max(at_s, 0.0), start_s)

@@ -13,6 +13,7 @@ from engine.spatial.pose import Pose, compose, invert
 from engine.spatial.rotation import normalised
 from engine.world.file import Cell, Table, WorldFile, with_type
 from engine.world.objects import LEAF_TYPES, AnyObject, Instance, Transform
+from engine.world.slots import SELF
 
 File = TypeVar("File", bound=WorldFile)
 
@@ -50,7 +51,7 @@ def edited(
                 item = replace(item, room=room)
             return replace(file, objects=(*file.objects, item))
         case RemoveObject():
-            return _without(file, find(file, edit.name.partition("/")[0]).name)
+            return _without(file, {find(file, edit.name.partition("/")[0]).name})
         case SetCell():
             return _with_cell(file, edit)
         case Revert():
@@ -95,10 +96,9 @@ def find(file: WorldFile, name: str) -> AnyObject:
 
 def one_room(file: File, name: str) -> File:
     """A room as a file of its own, in which it comes first and the others are empty."""
-    room, first, kept = file.room(name), file.room(None).name, file
-    for item in file.objects:
-        if not (item.parent or item.shared) and (item.room or first) != room.name:
-            kept = _without(kept, item.name)
+    room, first = file.room(name), file.room(None).name
+    placed = (item for item in file.objects if not (item.parent or item.shared))
+    kept = _without(file, {item.name for item in placed if (item.room or first) != room.name})
     rooms = sorted(file.rooms, key=lambda each: each != room)
     return replace(kept, rooms=tuple(rooms))
 
@@ -166,6 +166,8 @@ def _with_object(file: File, name: str, new: AnyObject) -> File:
 
 
 def _with_cell(file: File, edit: SetCell) -> File:
+    if edit.actor == edit.target in LEAF_TYPES and any(item.name == edit.actor for item in file.objects):
+        edit = replace(edit, actor=SELF)  # in a file, it would be taken for the type
     others = tuple(cell for cell in file.cells if (cell.actor, cell.target) != (edit.actor, edit.target))
     if edit.do is None:
         return replace(file, cells=others)
@@ -176,8 +178,8 @@ def _with_cell(file: File, edit: SetCell) -> File:
     return replace(file, cells=tuple(cell if cell in others else new for cell in file.cells))
 
 
-def _without(file: File, name: str) -> File:
-    gone, more = set[str](), {name}
+def _without(file: File, names: set[str]) -> File:
+    gone, more = set[str](), names
     while more:
         gone |= more
         more = {

@@ -92,8 +92,9 @@ def _sounds(scene: Scene, state: Floats, history: History, time_s: float) -> Ite
             yield Sounding(key, clips[file].path, signal.point, age_s)
     for name, sound in scene.noisy.items():
         clip = clips[sound.sound or ""]
-        if sound.loop or time_s < clip.seconds:
-            yield Sounding(f"{name}/{sound.sound}", clip.path, place(name), time_s, sound.volume, sound.loop)
+        if sound.loop or time_s < clip.seconds / sound.pitch:
+            manner = sound.volume, sound.loop, sound.pitch
+            yield Sounding(f"{name}/{sound.sound}", clip.path, place(name), time_s, *manner)
     for row, leaf in scene.animated.items():
         name, starts_s = scene.things[row].name, _starts_s(leaf)
         for index, frame in enumerate(leaf.frames):

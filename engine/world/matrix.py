@@ -172,6 +172,9 @@ class Matrix:
         words = (cell.actor, cell.target)
         try:
             actors, targets = self._sides(*words)
+            if cell.actor == cell.target in LEAF_TYPES:  # even if an object has that name too
+                actors = targets = self._by_type[cell.actor]
+                words = ("", "")
             names = [item["name"] for item in cell.do]
             for item in cell.do:
                 if fault := self._fault(item, actors, targets):

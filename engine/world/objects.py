@@ -184,6 +184,7 @@ class Sound(Object, frozen=True, kw_only=True):
 
     sound: SoundFile | None = None
     volume: Annotated[float, quantity("", 0, 4)] = 1.0
+    pitch: Annotated[float, quantity("", 0.125, 8, "2 is an octave higher")] = 1.0
     loop: bool = True
     velocity: tuple[Speed, Speed, Speed] = ZERO
     colour: Colour = "#8ee06a"

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection
 
 import numpy as np
+from msgspec.structs import replace
 
 from engine.errors import UserError
 from engine.world import state as columns
@@ -31,7 +32,11 @@ class Scene:
         def present(item: AnyObject) -> bool:
             return (item.room or first) == self.room.name or item.name in carried or isinstance(item, Racquet)
 
-        self.nodes = nodes = unfold(file.objects, present)
+        nodes = unfold(file.objects, present)
+        if left_behind := set(carried) - {node.name for node in nodes}:  # with their groups
+            loose = [replace(o, parent=None) if o.name in left_behind else o for o in file.objects]
+            nodes = unfold(loose, present)
+        self.nodes = nodes
         self.names = [node.name for node in nodes]
         self.rows = {name: row for row, name in enumerate(self.names)}
         self.leaves = {node.name: node.leaf for node in nodes if node.leaf}
@@ -88,7 +93,8 @@ def _check_names(file: WorldFile) -> None:
     for item in file.objects:
         for key, room in (("room", item.room), ("to", item.to if isinstance(item, Portal) else None)):
             try:
-                file.room(room)
+                if room not in (None, *rooms):
+                    file.room(room)
             except UserError as error:
                 raise UserError(f'object "{item.name}": {key}: {error}') from None
         if item.like and types.get(item.like.lower()) != type_name(item):

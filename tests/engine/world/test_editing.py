@@ -146,7 +146,8 @@ def test_an_editor_can_ask_what_acts_and_what_could():
 def test_rooms_run_apart_and_a_portal_says_where_it_leads():
     running = world(
         FLOOR,
-        ball(position=[0, RADIUS, 0]),
+        {"name": "shelf", "type": "group"},
+        ball(position=[0, RADIUS, 0], parent="shelf"),
         {"name": "door", "type": "portal", "position": [0, 1, -2], "to": "moon", "arrive": [5, 0, 0]},
         ball(name="rock", room="moon"),
         room=[{"name": "hall"}, {"name": "moon", "gravity": 1.6, "air_density": 0}],
@@ -163,3 +164,13 @@ def test_rooms_run_apart_and_a_portal_says_where_it_leads():
     running.apply(editing.new_object(running.file, "wall"))
     assert list(running.leaves) == ["blue", "rock", "wall 1"]
     assert running.file.objects[-1].room == "moon"
+
+
+def test_a_ball_named_ball_does_not_hide_its_type_or_its_own_cell():
+    balls = ball(name="ball"), ball(name="red", position=[1, 0, 0])
+    running = world(*balls, interaction=[{"from": "ball", "to": "ball", "do": ["attract"]}])
+    running.step(10)
+    assert 0 < running.position("ball")[0] == pytest.approx(1 - running.position("red")[0])
+    assert running.matrix.cell("ball", "ball") == ({"name": "integrate"},)
+    running.apply(SetCell("ball", "ball", ()))
+    assert running.matrix.acting_on("ball").keys() == {"room", "red"}
