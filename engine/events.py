@@ -4,6 +4,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import msgspec
 
+from engine.online import OnlineEdit
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import Quaternion
 from engine.spatial.vector import Vector
@@ -147,4 +148,5 @@ Edit = (
     | Turn
     | Teleport
     | SetPlayArea
+    | OnlineEdit
 )

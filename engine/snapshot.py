@@ -110,6 +110,7 @@ class Score(msgspec.Struct, frozen=True):
     call: str = ""  # what the referee has to say, until the next serve
     winner: str | None = None  # of the match, once it is over
     balls: int | None = None  # that the machine has yet to feed; None unless this is a drill
+    names: tuple[str, str] | None = None  # of the two players, in a match between people
 
 
 class Signal(msgspec.Struct, frozen=True):

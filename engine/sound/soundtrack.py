@@ -63,10 +63,10 @@ class Soundtrack:
     def _play(self, track: Track) -> None:
         now = track.sounding
         if playing := track.playing:
-            playing.position, playing.gain = now.position, now.volume
+            playing.position, playing.gain, playing.pitch = now.position, now.volume, now.pitch
             playing.allowed_s = ALLOWED_S
         elif track.clip.done() and (clip := track.clip.result()):
-            playing = track.playing = Playing(clip, now.position, now.volume, 1.0, now.loop)
+            playing = track.playing = Playing(clip, now.position, now.volume, now.pitch, now.loop)
             playing.skip(now.age_s if LATE_S < now.age_s < float("inf") else 0.0)
             playing.allowed_s = ALLOWED_S
             self._stream(playing)
