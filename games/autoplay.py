@@ -14,7 +14,6 @@ from games.shots import Kind, Shot, small_court_shot
 
 SERVE_AFTER_S = 0.8
 SWING_AHEAD_S = 0.35
-TIRING = 0.002  # added to the hand's error, times the square of a rally's hits
 LOOSE_STRAIN = 3.0  # a ball that is easier than this can be attacked
 SERVE_STEADINESS = 0.3  # of the errors, with a ball that the player has dropped
 OVERSTRAINED = 20.0  # more adds nothing
@@ -26,17 +25,18 @@ class Skill(NamedTuple):
     run_mps: float
     hand_error: float  # in radii of the racquet's head, on each axis
     hurry: float  # added to that for each unit of strain
+    tiring: float  # and times the square of the rally's hits
     aim_error_m: float  # at the wall, across; in height it is less
     strain: float  # that it tries to put the other player under
     shots: tuple[Kind, ...]
 
 
 SKILLS = {
-    1: Skill(0.40, 3.1, 0.43, 0.012, 0.50, 0.0, ("rally",)),
-    2: Skill(0.33, 3.5, 0.30, 0.015, 0.38, 6.0, ("rally", "drive", "pass")),
-    3: Skill(0.27, 3.9, 0.185, 0.013, 0.27, 11.0, ("drive", "pass", "ceiling", "rally")),
-    4: Skill(0.21, 4.4, 0.11, 0.0105, 0.18, 18.0, ("drive", "pass", "ceiling", "pinch")),
-    5: Skill(0.16, 4.9, 0.04, 0.007, 0.10, 30.0, ("drive", "pass", "kill", "ceiling", "pinch")),
+    1: Skill(0.40, 3.1, 0.47, 0.012, 0.002, 0.50, 0.0, ("rally",)),
+    2: Skill(0.33, 3.5, 0.335, 0.015, 0.0035, 0.38, 6.0, ("rally", "drive", "pass")),
+    3: Skill(0.27, 3.9, 0.175, 0.013, 0.0031, 0.27, 11.0, ("drive", "pass", "ceiling", "rally")),
+    4: Skill(0.21, 4.4, 0.095, 0.010, 0.0027, 0.18, 18.0, ("drive", "pass", "ceiling", "pinch")),
+    5: Skill(0.16, 4.9, 0.04, 0.006, 0.002, 0.10, 30.0, ("drive", "pass", "kill", "ceiling", "pinch")),
 }
 
 
@@ -102,7 +102,7 @@ class AutoPlayer:
                 ZERO if self._planner.is_exact else (aim[0], 0.5 * aim[1], 0)
             )
             hand_error += skill.hurry * min(meeting.strain, OVERSTRAINED)
-            hand_error += TIRING * arena.referee.score.rally**2
+            hand_error += skill.tiring * arena.referee.score.rally**2
         else:
             self.shot = small_court_shot(arena, place, aim, self._chance)
         radius_m = arena.racquet_radius_m(self._seat)
