@@ -3,9 +3,12 @@
 Apart from the hub, a slow edit delays nobody's poses or events, and the simulator's memory is given back.
 """
 
+import os
 import pickle
+import posixpath
 import signal
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +16,7 @@ from msgspec.structs import replace
 
 from engine.errors import UserError
 from engine.events import EnterRoom, MoveObject, WorldEdit
+from engine.meshes import SUFFIXES, read_mesh
 from engine.network.grid import Grid
 from engine.network.protocol import Changed, Tables, encode
 from engine.network.sequencer import new_mark
@@ -20,8 +24,8 @@ from engine.network.state import RoomState, difference
 from engine.network.transfer import file_digest
 from engine.properties import MAX_FILE_BYTES, as_tables, checked
 from engine.spatial.pose import apply
-from engine.world.assets import named_files
-from engine.world.editing import edited, one_room
+from engine.world.assets import Assets, named_files
+from engine.world.editing import edited, new_object, one_room
 from engine.world.objects import Floor
 from engine.world.world import World
 from games.file import GameFile, check_rules, load_game
@@ -30,8 +34,7 @@ from games.file import GameFile, check_rules, load_game
 def load(world: str, cells: int, broadcast: bool) -> tuple[dict[str, RoomState], str]:
     """Each room as a world of its own, and the folder of their files."""
     file = load_game(world)
-    names = {name.replace("\\", "/") for name in named_files(file)}
-    files = {name: file_digest(Path(file.folder, name)) for name in sorted(names)}
+    files = {name: file_digest(Path(file.folder, name)) for name in sorted(set(_served(file)))}
     rooms = {}
     for name in [room.name for room in file.rooms] or [""]:
         grid = _grid(World(file, name), cells, broadcast)
@@ -48,7 +51,7 @@ def edit(tables: Tables, change: WorldEdit, folder: str, files: set[str]) -> Cha
         raise UserError("going to another room is not an edit; enter it instead")
     if not isinstance(change, MoveObject):
         draft = edited(before, change, world.room)
-        if unknown := [name for name in named_files(draft) if name.replace("\\", "/") not in files]:
+        if unknown := [name for name in named_files(draft) if _plain(name) not in files]:
             raise UserError(
                 f'the hub does not serve "{unknown[0]}"; ask the host to name it in the world file'
             )
@@ -63,6 +66,25 @@ def edit(tables: Tables, change: WorldEdit, folder: str, files: set[str]) -> Cha
     if len(encode(shared := _shared(after))) > MAX_FILE_BYTES:
         raise UserError(f"the room would be over {MAX_FILE_BYTES >> 20} MB; remove something first")
     return Changed(change, *difference(tables, shared))
+
+
+def _served(file: GameFile) -> Iterator[str]:
+    """The models and sounds of its objects and its own types, and the files that those models refer to."""
+    for own in file.types:
+        file = edited(file, new_object(file, own["name"]))
+    assets = Assets(file.folder)
+    for name in named_files(file):
+        yield _plain(name)
+        if name.lower().endswith(SUFFIXES):
+            assets.model(name, file.name)  # it refuses one outside the folder, even if nothing shows it
+            parts = read_mesh(Path(file.folder, _plain(name))).files
+            yield from (_plain(os.path.relpath(part, file.folder)) for part in parts)
+        else:
+            assets.clip(name, file.name)
+
+
+def _plain(name: str) -> str:
+    return posixpath.normpath(name.replace("\\", "/"))
 
 
 def _follows_rules(file: GameFile, world: World) -> bool:

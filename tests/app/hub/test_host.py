@@ -32,6 +32,7 @@ from tests.conftest import ROOT
 WORLD = """
 name = "Club"
 room = [{ name = "Hall" }, { name = "Cöurt 1/*" }]
+type = [{ name = "gong", type = "sound", sound = "./gong.wav" }]
 object = [
     { name = "floor", type = "floor", size = [80, 80] },
     { name = "door", type = "portal", to = "Cöurt 1/*", position = [0, 1.1, -2] },
@@ -51,6 +52,7 @@ def world(tmp_path_factory):
     for name, content in trimesh.exchange.gltf.export_gltf(trimesh.creation.box().scene()).items():
         (folder / "models" / name.replace("model.gltf", "box.gltf")).write_bytes(content)
     soundfile.write(folder / "bell.wav", np.zeros(4800), 48000)
+    soundfile.write(folder / "gong.wav", np.zeros(2400), 48000)
     soundfile.write(folder / "private.wav", np.zeros(4801), 48000)
     (folder / "club.toml").write_text(WORLD, encoding="utf-8")
     return folder / "club.toml"
@@ -65,7 +67,7 @@ def hub(world, tmp_path_factory):
 
 
 def until(condition, *clients):
-    heard, give_up_s = [], time.monotonic() + 120
+    heard, give_up_s = [], time.monotonic() + 90
     while not condition(heard):
         assert time.monotonic() < give_up_s, heard
         heard += [item for client in clients for item in client.poll(time.monotonic())]
@@ -96,6 +98,7 @@ def test_a_world_edited_together_is_the_same_for_all_and_outlasts_a_killed_hub(h
         trial.apply(RemoveObject("statue"))
         edits = [
             AddObject({"name": "new", "type": "ball"}),
+            AddObject({"name": "another", "type": "gong"}),
             MoveObject("new", (1.0, 2.0, 3.0)),
             SetCell("floor", "new", ()),
             SetProperty("room", "gravity", 1.6),
