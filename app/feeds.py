@@ -133,6 +133,8 @@ class LogFeed(SampleFeed):
 class LiveFeed(SampleFeed):
     """Game time starts with the first sample, and then keeps to the clock."""
 
+    buttons_serve = True  # but not while they work the editor
+
     def __init__(self, game: Game, tracker: Tracker, find_roles: Callable[[], dict[str, Role]]) -> None:
         super().__init__(game)
         self.tracker, self._find_roles = tracker, find_roles
@@ -155,7 +157,7 @@ class LiveFeed(SampleFeed):
         ):
             return None
         samples, edits = self._deliver()
-        if self._buttons.pressed(samples) and not self._game.referee.score.in_play:
+        if self._buttons.pressed(samples) and self.buttons_serve and not self._game.referee.score.in_play:
             edits.append(Serve())
         return samples, edits
 

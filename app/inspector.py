@@ -15,7 +15,7 @@ from ui.panel.fields import describe
 from ui.panel.messages import Branch, Sheet
 
 ROOTS = {"game": "rules", "tracking": "settings", "room": "room"}  # of the tree, with their kinds
-NOT_SHOWN = ("version", "name", "folder", "object", "game")  # names, and what has rows of its own
+NOT_SHOWN = ("version", "name", "folder", "filename", "object", "game")  # names, and what has rows of its own
 MOTION = ("position", "rotation", "velocity", "spin")  # live, so shown first
 WIDEST_BITS = 63  # of a whole number in a recording
 MOST_ITEMS = 200  # a longer list, such as a captured path, is left to the world file

@@ -106,6 +106,7 @@ class Stage:
     def play(self) -> None:
         keys: dict[int, Callable[[], None]] = {
             pygame.K_r: partial(self.go, self._replay_and_resume),
+            pygame.K_b: partial(self.go, self.edit),
             pygame.K_m: self.toggle_sound,
             pygame.K_TAB: self._next_roles,
             pygame.K_t: self._swap_source,
@@ -173,6 +174,11 @@ class Stage:
     def take_off_headset(self) -> None:
         self.screen.take_off_headset()
         self.session.use_visor(None)
+
+    def edit(self) -> None:
+        from app.editor.building import build
+
+        build(self)
 
     def replay_rally(self) -> None:
         if (court := self.court) and court.rally:

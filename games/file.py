@@ -23,6 +23,7 @@ COURT_KEYS = ("shot", "bounces", "wall", "waist", "low", "high", "camera", "look
 
 class GameFile(WorldFile, frozen=True, kw_only=True):
     game: Rules = Rules()
+    filename: str = ""  # in its folder, if it was loaded from one
 
 
 def load_game(name_or_path: str) -> GameFile:
@@ -32,9 +33,10 @@ def load_game(name_or_path: str) -> GameFile:
         names = ", ".join(GAMES + DRILLS + WORLDS)
         raise UserError(f'there is no game or file "{name_or_path}"; give a world file, or {names}')
     tables = lowered(read_toml(path), str(path))
-    if "folder" in tables:
-        raise UserError(f"{path}: folder cannot be set; keep a world's models and sounds beside it")
-    file = parse_game(tables | {"folder": str(path.resolve().parent)}, str(path))
+    place = {"folder": str(path.resolve().parent), "filename": path.resolve().name}
+    if keys := sorted(place.keys() & tables.keys()):
+        raise UserError(f"{path}: {keys[0]} cannot be set; keep a world's models and sounds beside it")
+    file = parse_game(tables | place, str(path))
     if not file.objects:
         raise UserError(f"{path} has no objects; add an [[object]] with a name and a type")
     return file

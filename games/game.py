@@ -53,7 +53,7 @@ class Game(Arena):
         super().__init__(file, player)
         self.tracked = False
         self._server, self._footwork = Server(self), Footwork(self)
-        self._travel = Travel(self)
+        self.travel = Travel(self)
         self.world.needed = frozenset((self.ball, *(seat.racquet for seat in self.seats)))
         self._racquet_size, self._opponent = 1.0, None
         if self.rules.match:
@@ -76,8 +76,8 @@ class Game(Arena):
         for sample in samples:
             self.rig.add(sample)
         self.ticks += 1
-        self._travel.move()
-        if not self._travel.away:
+        self.travel.move()
+        if not self.travel.away:
             self._footwork.move(self.tracked)
         avatar = self.rig.avatar(self.time_s)
         self.tracked = avatar is not None
@@ -115,7 +115,7 @@ class Game(Arena):
             case SetProperty(name="game"):
                 self._use_rules(with_value(self.rules, edit.key, edit.value, edit.name))
             case Fly():
-                self._travel.flight = edit
+                self.travel.flight = edit
             case _ if isinstance(edit, WorldEdit):
                 self.world.apply(edit)
                 self.forecast = None

@@ -76,6 +76,10 @@ class Mark(NamedTuple):
 
     A fence is a grid at the edge of the play area, also on top of all, with bars about `radius_m` apart.
     `position` is one corner and `sides` lead to the two next, so it can be a ceiling as well as a wall.
+
+    Lines and signs are on top of all too. A line leads along the first of `sides`, and `radius_m` is half its
+    width at a metre away. A sign is centred on `position`; `sides` are its width and height, and `radius_m`
+    is the size of one point of its `face`.
     """
 
     kind: Literal["landing", "target", "pointer", "fence", "line", "sign"]

@@ -10,6 +10,7 @@ from engine.display.gpu import INSTANCE_WIDTH, Batch, Block, Buffer, Programs, S
 from engine.display.lettering import Lettering
 from engine.display.mesh import Mesh, square
 from engine.display.overlay import Mark, Overlay, Panel, Size
+from engine.display.signs import Signs
 from engine.display.skeleton import BONES, Skeleton
 from engine.display.stage import ROOM_VECTORS, Stage
 from engine.display.stereo import Display
@@ -42,6 +43,7 @@ class Renderer:
         self._racquet: Mesh | None = None
         self._shadows, self._trails, self._rings, self._guides = (Stream(square()) for _ in range(4))
         self._fences, self._veil = Stream(square()), Stream(square())
+        self._signs = Signs(self._programs)
         self._eyes = 1
         self._stage: Stage | None = None
         self._batches: dict[str, list[Batch]] = {}
@@ -79,6 +81,7 @@ class Renderer:
         self._rings.fill(self._traces.scuffs() + [ring(mark) for mark in marks if mark.kind == "landing"])
         self._guides.fill([ring(mark) for mark in marks if mark.kind in ("target", "pointer")])
         self._fences.fill([fence(mark) for mark in marks if mark.kind == "fence" and mark.strength > 0])
+        self._signs.prepare(marks)
 
     def draw(self, views: Sequence[View], size: Size, multisampled: bool) -> None:
         """Fill the bound framebuffer with one view of this size, or with two side by side in the same calls.
@@ -126,6 +129,7 @@ class Renderer:
 
         GL.glDisable(GL.GL_DEPTH_TEST)
         self._draw(self._fences, "fence")
+        self._signs.draw(self._eyes)
         self._draw(self._guides, "ring")
 
     def draw_overlay(self, overlay: Overlay, size: Size, panel: Panel | None = None) -> None:
