@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from engine.display.view import View, looking_at, perspective
 from engine.snapshot import Body, Evidence, Segment, Snapshot
-from engine.spatial.pose import Pose, compose
+from engine.spatial.pose import ORIGIN, Pose, apply, compose, invert
 from engine.spatial.rotation import Quaternion, from_heading, from_turn, heading, multiply, rotate
 from engine.spatial.vector import FORWARD, ZERO, Vector, add, clamp, distance, lerp, sub
 from games.file import Rules
@@ -37,12 +37,40 @@ class Camera:
         self._follower = _Follower()
         self._home = looking_at(rules.camera, rules.look_at)
         self._moved = ZERO
+        self._room_from_court = ORIGIN  # how far it has gone along with a player who flies
+        self._seen_from = self._home
+        self._flown_from: Vector | None = None
+        self.aside = 0.0  # how far left of the middle it puts what it looks at, in heights of the picture
 
     def next_mode(self) -> str:
         """Returns its name. The free camera starts where the court's stands."""
         self.mode, self._chosen = MODES[(MODES.index(self.mode) + 1) % len(MODES)], True
+        self._home, self._flown_from = looking_at(self._rules.camera, self._rules.look_at), None
         self.reset()
         return self.mode
+
+    def set_free(self) -> None:
+        """From where it is."""
+        if self.mode != "free":
+            self.place(self._seen_from)
+
+    def place(self, eye: Pose) -> None:
+        """As the free camera."""
+        self.mode, self._chosen, self._flown_from = "free", True, None
+        self._home = compose(invert(self._room_from_court), eye)
+        self.reset()
+
+    def carry(self, after_from_before: Pose | None) -> None:
+        """Go along with a player who has flown or been through a portal. None goes back to the court."""
+        self._room_from_court = (
+            compose(after_from_before, self._room_from_court) if after_from_before else ORIGIN
+        )
+
+    def flown(self) -> tuple[Vector, Vector] | None:
+        """The free camera's way since the last call."""
+        now = apply(self._room_from_court, add(self._home.position, self._moved))
+        before, self._flown_from = self._flown_from, now if self.mode == "free" else None
+        return (before, now) if before and self._flown_from and before != now else None
 
     def turn(self, round_rad: float, up_rad: float) -> None:
         """The gaze goes left and down. A camera that circles the play gets there by moving right and up."""
@@ -60,12 +88,13 @@ class Camera:
 
     def reset(self) -> None:
         self._round_rad = self._up_rad = 0.0
-        self._moved = ZERO
+        self._moved, self._flown_from = ZERO, None
 
     def view(self, snapshot: Snapshot, size: tuple[int, int]) -> View:
         eye, aspect = self._eye(snapshot), size[0] / max(size[1], 1)
         rise = math.tan(math.radians(FIELDS_DEG[self.mode]) / 2) * max(NARROWEST / aspect, 1.0)
-        return perspective(eye, 2 * math.atan(rise), aspect)
+        self._seen_from, view = eye, perspective(eye, 2 * math.atan(rise), aspect)
+        return view._replace(left=view.left + 2 * rise * self.aside, right=view.right + 2 * rise * self.aside)
 
     def _eye(self, snapshot: Snapshot) -> Pose:
         body = snapshot.bodies[0] if snapshot.bodies else None
@@ -75,13 +104,19 @@ class Camera:
                 return compose(_pose(body, Segment.HEAD), self._player.head_from_eyes())
         elif not self._chosen:
             self.mode = "court"
+        if self._room_from_court is ORIGIN:
+            return self._on_court(body, snapshot.time_s)
+        return compose(self._room_from_court, self._on_court(body, snapshot.time_s))
+
+    def _on_court(self, body: Body | None, time_s: float) -> Pose:
         if self.mode == "free":
             x, y, z = rotate(self._home.rotation, FORWARD)
             gaze = self._turn(heading(self._home.rotation), math.atan2(-y, math.hypot(x, z)))
             return Pose(add(self._home.position, self._moved), gaze)
         if self.mode == "court" or not body:
             return self._circling(self._rules.camera, self._rules.look_at)
-        chest = self._follower.follow(_pose(body, Segment.CHEST).position, snapshot.time_s, LAG_S[self.mode])
+        chest = apply(invert(self._room_from_court), _pose(body, Segment.CHEST).position)
+        chest = self._follower.follow(chest, time_s, LAG_S[self.mode])
         if self.mode == "first-person":
             return Pose(add(chest, EYES_M), self._turn(0.0, GAZE_RAD))
         side = -1.0 if body.left_handed else 1.0

@@ -2,13 +2,18 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import deepcopy
+from functools import cached_property
 
 import pygame
 from msgspec.structs import replace
 
 from app.camera import Camera
+from app.editor.workshop import Workshop
 from app.feeds import LiveFeed, PuppetFeed
+from app.flying import Pilot
 from app.headset import wearer
 from app.headset.tracker import HeadsetTracker
 from app.match import Match
@@ -17,8 +22,9 @@ from app.preview import Foresight, between
 from app.screen import STALL_S, Frame, Screen, steer, turn_by_drag
 from engine.display.pacing import without_collections
 from engine.display.view import ray
-from engine.events import TICK_HZ, Recentre, Serve
+from engine.events import TICK_HZ, Recentre, Sample, Serve
 from engine.snapshot import Contact, Snapshot
+from engine.spatial.vector import ZERO
 from games.mouse import MousePlayer
 from ui import coach
 from ui.hud import Controls, hud
@@ -28,6 +34,7 @@ MOUSE_KEYS = (
     ("Click or Space", "swing"),
     ("R", "replay"),
     ("V", "view"),
+    ("B", "build"),
     ("Esc", "pause"),
 )
 TRACKER_KEYS = (
@@ -37,9 +44,13 @@ TRACKER_KEYS = (
     ("Tab", "sensors"),
     ("T", "tracker"),
     ("V", "view"),
+    ("B", "build"),
     ("Esc", "pause"),
 )
-WATCHING_KEYS = (("Drag or WASD", "camera"), ("V", "view"), ("Esc", "pause"))
+WATCHING_KEYS = (("Drag or WASD", "camera"), ("V", "view"), ("B", "build"), ("Esc", "pause"))
+CALLERS_KEYS = {"R": pygame.K_r, "Tab": pygame.K_TAB, "T": pygame.K_t, "B": pygame.K_b}  # shown if they work
+FLYING_KEYS = (("Arrows", "fly"),)  # shown where there is a portal to fly to
+EDITING_ASIDE = 0.3  # the picture's middle is then that of what the editor's board leaves free
 LONGEST_RALLY_S = 30  # of a longer one, the replay shows the end
 MESSAGE_S = 2.5
 LOST_FOCUS = (pygame.WINDOWFOCUSLOST, pygame.WINDOWMINIMIZED)
@@ -51,7 +62,14 @@ class Court:
         self.rally: deque[Snapshot] = deque(maxlen=LONGEST_RALLY_S * TICK_HZ)  # the latest, for a replay
         self._record = memory.best(player_name, self._game.file.name)
         self._message, self._message_ends_s = "", 0.0
+        self._unbound: set[str] = set()  # of CALLERS_KEYS
+        self.hand_samples: list[Sample] = []  # those of the last frame
         self._follow_feed()
+
+    @cached_property
+    def workshop(self) -> Workshop:
+        """All edits to the world go through it, from the editor and the panel alike."""
+        return Workshop(self._game.world, self.match.post)
 
     def _follow_feed(self) -> None:
         """The session may give the match another source at any time."""
@@ -64,6 +82,32 @@ class Court:
         tracker = self.live.tracker if self.live else None
         self._wearer = wearer.Wearer(self.match, tracker) if isinstance(tracker, HeadsetTracker) else None
         self.camera = Camera(self._game.rules, None if feed.in_room else self._game.rig.player)
+        self.pilot = Pilot(self._game, self.match.post, self.camera, tracked=self.live is not None)
+
+    def recentre(self) -> None:
+        self.camera.reset()
+        self.pilot.recentred()
+        self.match.post(Recentre())
+
+    @contextmanager
+    def for_editing(self) -> Iterator[None]:
+        """A tracker's button no longer serves, and with no tracker the camera is free for the time being."""
+        camera, feed = self.camera, self.live
+        if feed:
+            feed.buttons_serve = False
+        else:
+            self.camera = self.pilot.camera = deepcopy(camera)
+            self.camera.set_free()
+        lent, self.camera.aside = self.camera, EDITING_ASIDE
+        try:
+            yield
+        finally:
+            self.pilot.land()
+            camera.aside = 0.0
+            if feed:
+                feed.buttons_serve = True
+            if self.camera is lent:
+                self.camera = self.pilot.camera = camera
 
     def say(self, message: str) -> None:
         """For a few seconds, in place of the hint."""
@@ -75,6 +119,7 @@ class Court:
         self.match.resume()
         screen.lap()
         holding = refresh_hz = None
+        self._unbound = {name for name, key in CALLERS_KEYS.items() if key not in keys}
         try:
             while not self.match.over and self._listen(screen, keys):
                 if holding != (holding := self.mouse is not None):
@@ -87,9 +132,12 @@ class Court:
                     self.match.resume()
                     elapsed_s = 0.0
                 steer(self.camera, elapsed_s)
+                if "B" not in self._unbound:  # whoever may build may fly
+                    self.pilot.fly(elapsed_s, stick=self._wearer.flight() if self._wearer else ZERO)
                 screen.show(self.advance(elapsed_s, screen.outlet.lead_s))
         finally:
             screen.window.hold_pointer(False)
+            self.pilot.land()
             if self._wearer:
                 self._wearer.aiming_hand = None
             if self.mouse or self.live:
@@ -99,7 +147,7 @@ class Court:
         """Run the ticks that are due. `lead_s` is how long the frame will take to reach the display."""
         if self._feed is not self.match.feed:
             self._follow_feed()
-        game, contacts = self._game, list[Contact]()
+        game, contacts, self.hand_samples = self._game, list[Contact](), []
         if self.mouse:
             self.mouse.automatic = self._memory.automatic_swings
             self.mouse.pace = coach.guided_pace(self.mouse) if self._guided else 1.0
@@ -109,6 +157,10 @@ class Court:
             self._remember(game.snapshot)
             if self.live:
                 self._foresight.add(self.match.samples)
+                self.hand_samples += (
+                    s for s in self.match.samples if self.live.roles.get(s.sensor) == "hand"
+                )
+        self.pilot.follow()
         if self._wearer:
             self._wearer.follow(contacts)
         if self.live:
@@ -133,6 +185,9 @@ class Court:
             keys, hint = wearer.KEYS, coach.tracker_hint(game).replace("press Space", "pull the trigger")
         elif self.live:
             keys, hint = TRACKER_KEYS, coach.tracker_hint(game)
+        keys = tuple(key for key in keys if key[0] not in self._unbound)
+        if game.world.portals and not (self._wearer or self._unbound):
+            keys = FLYING_KEYS + keys
         if time.perf_counter() < self._message_ends_s:
             hint = self._message
         score, notice = game.referee.score, self.match.feed.notice()
@@ -165,15 +220,15 @@ class Court:
                 if self.match.last_tick is None:
                     return False
             if self._wearer and hasattr(event, "side"):
-                self._wearer.handle(event)
+                if message := self._wearer.handle(event):
+                    self.say(message)
                 continue
             if key and key in keys:
                 keys[key]()
             if key == pygame.K_v:
                 self.say(f"Camera: {self.camera.next_mode()}")
             if key == pygame.K_c:
-                self.camera.reset()
-                self.match.post(Recentre())
+                self.recentre()
             if self.mouse:
                 if key == pygame.K_SPACE or (event.type == pygame.MOUSEBUTTONDOWN and event.button <= 3):
                     self.mouse.click()
@@ -184,7 +239,7 @@ class Court:
             if self.live and key == pygame.K_h:
                 self.live.tracker.flip()
                 self.match.resume()
-                self.match.post(Recentre())
+                self.recentre()
         if self.mouse and screen.pointer:
             view = self.camera.view(self._game.snapshot, screen.window.size)
             self.mouse.point(view.eye.position, ray(view, *screen.pointer))

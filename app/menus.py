@@ -4,11 +4,13 @@ from functools import partial
 from pathlib import Path
 
 from app import library
+from app.editor import menus as worlds
 from app.headset import menus as headset
 from app.stage import BACK_ENTRY, Entry, Stage
 from games.file import DRILLS, GAMES, GameFile, load_game
 from tracking.player import list_players
 
+FIRST_GAMES = ("paddle", "squash", "racquetball")  # on the title menu
 RECORDINGS_A_PAGE = 7
 LEVELS = {
     1: "A patient partner",
@@ -30,8 +32,9 @@ def home(stage: Stage) -> None:
 
 def _title(stage: Stage) -> list[Entry]:
     return [
-        *(_game(stage, name) for name in GAMES),
-        Entry("Practice", "A ball machine, and targets", partial(_drills, stage)),
+        *(_game(stage, name) for name in FIRST_GAMES),
+        Entry("More games", "Other courts, and practice with a ball machine", partial(_more_games, stage)),
+        worlds.entry(stage),
         Entry("Replays", "Watch a recent game", partial(_replays, stage, 0)),
         *_common(stage),
     ]
@@ -48,6 +51,7 @@ def _pause(stage: Stage) -> list[Entry]:
     if session.match and session.match.recording and library.is_recent(session.match.recording):
         label = "This game will be kept" if session.keeping else "Keep this game's recording"
         entries.append(Entry(label, "", lambda: setattr(session, "keeping", not session.keeping), stays=True))
+    entries.append(Entry("Edit this world", "B during play", stage.edit))
     return [*entries, Entry("Choose a game", "", session.finish), *_common(stage)]
 
 
@@ -67,8 +71,9 @@ def _game(stage: Stage, name: str) -> Entry:
     return Entry(file.name, file.game.summary + (f". Best: {best}" if best else ""), start)
 
 
-def _drills(stage: Stage) -> None:
-    stage.choose("Practice", "", lambda: [*(_game(stage, name) for name in DRILLS), BACK_ENTRY])
+def _more_games(stage: Stage) -> None:
+    entries = [*(_game(stage, name) for name in GAMES + DRILLS if name not in FIRST_GAMES), BACK_ENTRY]
+    stage.choose("More games", "", lambda: entries)
 
 
 def _match(stage: Stage, file: GameFile) -> None:

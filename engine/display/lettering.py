@@ -46,7 +46,7 @@ class Lettering:
         sheet_x = sheet_y = sheet_height = 0
         for item in overlay:
             if isinstance(item, Box):
-                x, y = item.centre.within(size)
+                x, y = item.centre.within(size, point)
                 width, height = round(item.width * point), round(item.height * point)
                 left, top = x - width / 2, y - height / 2
                 source = (0.0, 0.0, 0.0, item.radius * point)
@@ -60,7 +60,7 @@ class Lettering:
                 packed.append((letters, sheet_x, sheet_y))
                 source = (sheet_x, sheet_y, 1.0, 0.0)
                 sheet_x, sheet_height = sheet_x + width, max(sheet_height, sheet_y + height)
-                x, y = item.place.within(size)
+                x, y = item.place.within(size, point)
                 left = x - item.align * width
                 top = y + CAPITAL_HEIGHT * size_px / 2 - ascent
             shape = (round(left), round(top), width, height)

@@ -28,9 +28,9 @@ class Place(NamedTuple):
     def moved(self, x: float, y: float) -> "Place":
         return Place(self.anchor, self.x + x, self.y + y)
 
-    def within(self, size: Size) -> tuple[float, float]:
+    def within(self, size: Size, point: float | None = None) -> tuple[float, float]:
         """Where this is in a window, in the units of its size."""
-        point = point_size(size)
+        point = point or point_size(size)
         return (self.anchor[0] * size[0] + self.x * point, self.anchor[1] * size[1] + self.y * point)
 
 

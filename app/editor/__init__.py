@@ -1,0 +1,1 @@
+"""The editor in a game: its controls, and saving what it changes."""

@@ -1,0 +1,75 @@
+"""The list of worlds: those that come with Backwall, the user's own, and unsaved edits to any."""
+
+from functools import partial
+from pathlib import Path
+
+from app.editor import drafts
+from app.editor.workshop import SHIPPED
+from app.stage import BACK_ENTRY, Entry, Stage
+from games.file import DRILLS, GAMES, GameFile, load_game
+
+WORLDS_A_PAGE = 7
+
+
+def entry(stage: Stage) -> Entry:
+    detail = "Unsaved edits are waiting" if drafts.waiting() else "Open one, or build your own"
+    return Entry("Worlds", detail, partial(_worlds, stage, 0))
+
+
+def _worlds(stage: Stage, first: int) -> None:
+    own = sorted(drafts.worlds_folder().glob("*/[!.]*.toml")) + sorted(
+        drafts.worlds_folder().glob("[!.]*.toml")
+    )
+    entries = [
+        *(
+            Entry(f"{draft.title}: unsaved edits", drafts.when(path), partial(_draft, stage, path, draft))
+            for path, draft in drafts.waiting().items()
+        ),
+        *(Entry(path.stem, "Yours", partial(_world, stage, path)) for path in own),
+        *(
+            _shipped(stage, path)
+            for path in sorted(SHIPPED.rglob("*.toml"))
+            if path.stem not in GAMES + DRILLS
+        ),
+        Entry("Edit a court", "Start from one of the games", partial(_courts, stage)),
+    ]
+    later = first + WORLDS_A_PAGE
+    more = [Entry("More", "", partial(_worlds, stage, later))] if entries[later + 1 :] else []
+    page = entries[first : later if more else None]
+    stage.choose("Worlds", "B opens the editor during any game", lambda: [*page, *more, BACK_ENTRY])
+
+
+def _shipped(stage: Stage, path: Path) -> Entry:
+    file = load_game(str(path))
+    return Entry(file.name, file.game.summary, partial(_world, stage, path))
+
+
+def _world(stage: Stage, path: Path) -> None:
+    file = load_game(str(path))
+    entries = [
+        Entry("Play", "", partial(stage.start, file)),
+        Entry("Edit", "While it runs", partial(_edit, stage, file)),
+        Entry("Back", "", partial(_worlds, stage, 0)),
+    ]
+    stage.choose(file.name, file.game.summary, lambda: entries)
+
+
+def _courts(stage: Stage) -> None:
+    entries = [Entry(file.name, "", partial(_edit, stage, file)) for file in map(load_game, GAMES + DRILLS)]
+    stage.choose("Edit a court", "Yours is saved as a copy", lambda: [*entries, BACK_ENTRY])
+
+
+def _draft(stage: Stage, path: Path, draft: drafts.Draft) -> None:
+    entries = [
+        Entry("Carry on editing", "", lambda: _edit(stage, load_game(draft.world), path)),
+        Entry("Throw them away", "This cannot be undone", partial(path.unlink, missing_ok=True)),
+        Entry("Back", "", partial(_worlds, stage, 0)),
+    ]
+    stage.choose("Unsaved edits", f"{draft.title}, {drafts.when(path)}", lambda: entries)
+
+
+def _edit(stage: Stage, file: GameFile, draft: Path | None = None) -> None:
+    from app.editor.building import build
+
+    stage.session.record(stage.session.start(file), None)
+    build(stage, draft)

@@ -1,0 +1,79 @@
+"""Where edits are tried before they are posted, and remembered so that they can be undone."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from engine.events import WorldEdit
+from engine.world.editing import undoing
+from engine.world.file import WorldFile
+from engine.world.world import World
+from games.file import GameFile, check_rules
+
+MOST_STEPS = 500
+
+
+class Step(NamedTuple):
+    words: str  # such as "move blue"
+    before: WorldFile
+    after: WorldFile
+
+
+class Bench:
+    def __init__(self, running: World, post: Callable[[WorldEdit], object]) -> None:
+        """`running` is only read. What is posted may reach it at any later time."""
+        self.running, self._post = running, post
+        self.done: deque[Step] = deque(maxlen=MOST_STEPS)
+        self.undone: list[Step] = []
+        self._awaited: list[tuple[WorldFile, str]] = []  # the file and the room after each edit under way
+        self._ahead, self._seen = running, running.scene
+
+    @property
+    def world(self) -> World:
+        """The running one, or else how it will be once the edits under way have reached it."""
+        running = self.running
+        if running.scene is not self._seen:
+            self._seen, now = running.scene, (running.file, running.room)
+            arrived = [count for count, awaited in enumerate(self._awaited, 1) if awaited == now]
+            del self._awaited[: max(arrived, default=len(self._awaited))]  # with none, another has edited
+        return self._ahead if self._awaited else running
+
+    def do(self, words: str, *edits: WorldEdit, going_on: bool = False) -> None:
+        """As one step, or with `going_on` as more of the last. After a UserError, nothing was posted."""
+        before, after = self.world.file, self._send(*edits)
+        if going_on and self.done and self.done[-1].words == words:
+            self.done[-1] = self.done[-1]._replace(after=after)
+        elif after != before:
+            self.done.append(Step(words, before, after))
+            self.undone.clear()
+
+    def undo(self) -> None:
+        """A step that others' edits have overtaken raises UserError, and is dropped."""
+        step = self.done.pop()
+        self._send(undoing(step.before, step.after))
+        self.undone.append(step)
+
+    def redo(self) -> None:
+        step = self.undone.pop()
+        self._send(undoing(step.after, step.before))
+        self.done.append(step)
+
+    def refused(self) -> None:
+        """The edits under way will never arrive."""
+        awaited = [file for file, _ in self._awaited]
+        while self.done and any(self.done[-1].after is file for file in awaited):
+            self.done.pop()
+        self._awaited.clear()
+
+    def _send(self, *edits: WorldEdit) -> WorldFile:
+        trial, stages = self.world.copy(), []
+        for edit in edits:
+            trial.apply(edit)
+            stages.append((trial.file, trial.room))
+        if isinstance(trial.file, GameFile) and trial.room == trial.file.room(None).name:
+            check_rules(trial.file.game, trial)
+        self._ahead = trial
+        self._awaited += stages
+        for edit in edits:
+            self._post(edit)
+        return trial.file

@@ -1,0 +1,106 @@
+"""What a ray points at."""
+
+import math
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.snapshot import Floats, Thing
+from engine.spatial.pose import Pose, apply, invert
+from engine.spatial.rotation import Quaternion, rotate, unrotate
+from engine.spatial.vector import RIGHT, UP, ZERO, Vector, add_scaled, dot, length, scale, unit
+from engine.world.world import World
+
+SLACK_RAD = 0.022  # a small thing is pointed at from this far beside it
+SEE_THROUGH = ("field", "trigger")
+AXES = (RIGHT, UP, (0.0, 0.0, 1.0))
+
+
+class Ray(NamedTuple):
+    start: Vector
+    direction: Vector  # of length 1
+
+    def at(self, distance_m: float) -> Vector:
+        return add_scaled(self.start, self.direction, distance_m)
+
+
+class Hit(NamedTuple):
+    distance_m: float
+    thing: Thing
+    normal: Vector
+
+
+def pointed_at(world: World, ray: Ray, ignored: Collection[str] = ()) -> Hit | None:
+    """The nearest, but what is small comes before what is just beside it, and before a volume round it."""
+    found = hits(world, ray, ignored)
+    solid = next((hit for hit in found if hit.thing.shape not in SEE_THROUGH), None)
+    reach_m = solid.distance_m + 0.3 if solid else math.inf
+    if small := _beside(world, ray, reach_m, ignored):
+        return small
+    return solid if solid and solid.thing.shape != "plate" else next(iter(found), None)
+
+
+def hits(world: World, ray: Ray, ignored: Collection[str] = ()) -> list[Hit]:
+    """Nearest first. A wall is seen through from behind, and anything from inside."""
+    poses = world.poses()
+    _, miss_m, radius_m = _bearings(world, poses, ray)
+    found = []
+    for row in np.flatnonzero(miss_m <= radius_m):
+        x, y, z, qx, qy, qz, qw = poses[row].tolist()
+        thing, pose = world.things[row], Pose((x, y, z), (qx, qy, qz, qw))
+        local = Ray(apply(invert(pose), ray.start), unrotate(pose.rotation, ray.direction))
+        if thing.name in ignored or (thing.shape == "plate" and local.start[1] <= 0):
+            continue
+        if entry := (_into_sphere if is_round(thing) else _into_box)(local, scale(thing.size, 0.5)):
+            found.append(Hit(entry[0], thing, rotate(pose.rotation, entry[1])))
+    return sorted(found, key=lambda hit: hit.distance_m)
+
+
+def is_round(thing: Thing) -> bool:
+    return thing.shape in ("ball", "sound") or thing.form == "sphere"
+
+
+def extent_m(thing: Thing, rotation: Quaternion, direction: Vector) -> float:
+    """From its middle to its furthest point that way."""
+    if is_round(thing):
+        return thing.size[0] / 2
+    local = unrotate(rotation, direction)
+    return sum(abs(part) * side / 2 for part, side in zip(local, thing.size, strict=True))
+
+
+def _bearings(world: World, poses: Floats, ray: Ray) -> tuple[Floats, Floats, Floats]:
+    """For each thing: how far along the ray it is, how far beside it, and the radius that holds it."""
+    offsets = poses[:, :3] - ray.start
+    along_m = offsets @ ray.direction
+    miss_m = np.linalg.norm(offsets - np.outer(along_m, ray.direction), axis=1)
+    return along_m, miss_m, np.array([math.hypot(*thing.size) / 2 for thing in world.things])
+
+
+def _beside(world: World, ray: Ray, reach_m: float, ignored: Collection[str]) -> Hit | None:
+    along_m, miss_m, radius_m = _bearings(world, world.poses(), ray)
+    slack_m = SLACK_RAD * along_m
+    near = np.flatnonzero((miss_m < slack_m) & (radius_m < 2 * slack_m) & (along_m < reach_m))
+    for row in sorted(near, key=lambda row: miss_m[row] / along_m[row]):
+        if world.things[row].name not in ignored:
+            return Hit(float(along_m[row]), world.things[row], scale(ray.direction, -1.0))
+    return None
+
+
+def _into_sphere(ray: Ray, half: Vector) -> tuple[float, Vector] | None:
+    nearest_m = -dot(ray.start, ray.direction)
+    inside = half[0] ** 2 - length(ray.at(nearest_m)) ** 2
+    if inside < 0 or (distance_m := nearest_m - math.sqrt(inside)) <= 0:
+        return None
+    return distance_m, unit(ray.at(distance_m), UP)
+
+
+def _into_box(ray: Ray, half: Vector) -> tuple[float, Vector] | None:
+    entry_m, exit_m, normal = 0.0, math.inf, ZERO
+    for start, step, side, axis in zip(ray.start, ray.direction, half, AXES, strict=True):
+        step = step or 1e-12
+        near_m, far_m = sorted(((-side - start) / step, (side - start) / step))
+        if near_m > entry_m:
+            entry_m, normal = near_m, scale(axis, -math.copysign(1.0, step))
+        exit_m = min(exit_m, far_m)
+    return (entry_m, normal) if 0 < entry_m <= exit_m else None
