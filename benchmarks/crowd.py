@@ -119,6 +119,7 @@ def after(seconds):
 
 
 def measure(users, seconds, gathered=False, broadcast=False):
+    """Prints a row. Returns the bytes that a walker hears for each pose that it sends."""
     context = multiprocessing.get_context("spawn")
     ready, stop, counts = context.Event(), context.Event(), context.Array("d", 2)
     with ExitStack() as stack:
@@ -153,7 +154,7 @@ def measure(users, seconds, gathered=False, broadcast=False):
             flush=True,
         )
         assert len(probes[0].client.room.people()) == users
-    return heard
+    return heard / sent
 
 
 def main():
