@@ -50,6 +50,7 @@ class PlaceTracker(msgspec.Struct, frozen=True, tag="place-tracker"):
     """Say how the transmitter stands in the room, as calibration found it."""
 
     room_from_tracker: Pose
+    fixed: bool = False  # exactly there, as among screens: the court is not centred on the player
 
 
 class UsePlayer(msgspec.Struct, frozen=True, tag="use-player"):
@@ -84,6 +85,7 @@ class SetPlayArea(msgspec.Struct, frozen=True, tag="set-play-area"):
     corners: tuple[tuple[float, float], ...] = ()  # x and z, in order round the edge; none: stand in place
     ceiling_m: float | None = None
     seated: bool = False
+    room_from_area: Pose | None = None  # another frame for these: where it is until the player travels
 
 
 class AddObject(msgspec.Struct, frozen=True, tag="add-object"):

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.errors import UserError
 from engine.events import SetPlayArea
-from engine.spatial.pose import ORIGIN, apply, invert
+from engine.spatial.pose import ORIGIN, Pose, apply, compose, invert
 from engine.spatial.vector import Vector, add_scaled, clamp, lerp
 from games.rules import Heights
 from tracking.rig import Rig
@@ -25,7 +25,7 @@ class PlayArea:
     """Its methods take and give points of the court."""
 
     def __init__(self, rig: Rig, edit: SetPlayArea) -> None:
-        self._rig, self._seated = rig, edit.seated
+        self._rig, self._seated, self._start = rig, edit.seated, edit.room_from_area
         self._ceiling_m = math.inf if edit.ceiling_m is None else edit.ceiling_m
         self._corners = np.array(edit.corners, float).reshape(-1, 2)
         count = len(self._corners)
@@ -62,21 +62,24 @@ class PlayArea:
         """The point, moved towards the roomiest place until it is well inside."""
         x, _, z = self._rig.spot
         if len(self._corners):
-            x, _, z = apply(
-                self._rig.room_from_tracker or ORIGIN, (self._roomiest[0], 0.0, self._roomiest[1])
-            )
+            x, _, z = apply(self._room_from_area, (self._roomiest[0], 0.0, self._roomiest[1]))
         steps = (lerp(point, (x, point[1], z), step / 20) for step in range(20))
         return next((at for at in steps if self._room_m(at) >= MARGIN_M + SLACK_M), (x, point[1], z))
 
     @property
+    def _room_from_area(self) -> Pose:
+        rig = self._rig
+        return compose(rig.travelled, self._start) if self._start else rig.room_from_tracker or ORIGIN
+
+    @property
     def _top_m(self) -> float:
-        return (self._rig.room_from_tracker or ORIGIN).position[1] + self._ceiling_m - MARGIN_M
+        return self._room_from_area.position[1] + self._ceiling_m - MARGIN_M
 
     def _room_m(self, point: Vector) -> float:
         if not len(self._corners):
             x, _, z = self._rig.spot
             return IN_PLACE_M - math.hypot(point[0] - x, point[2] - z)
-        x, _, z = apply(invert(self._rig.room_from_tracker or ORIGIN), point)
+        x, _, z = apply(invert(self._room_from_area), point)
         return self._inside_m(x, z)
 
     def _inside_m(self, x: float, z: float) -> float:

@@ -107,7 +107,7 @@ class Game(Arena):
             case UseSensors():
                 self.rig.use_sensors(edit)
             case PlaceTracker():
-                self.rig.place(edit.room_from_tracker)
+                self.rig.place(edit.room_from_tracker, edit.fixed)
             case UsePlayer():
                 self.rig.use_player(checked(edit.player, Player, "player"))
             case SetProperty(name="tracking"):

@@ -68,7 +68,8 @@ class Rig:
         self.room_from_tracker: Pose | None = None  # None until the court has been centred
         self._waist, self._level_from_tracker = waist, ORIGIN
         self._waiting_since_s = math.inf
-        self._pointing = False
+        self._pointing = self._fixed = False
+        self._tracker_from_start = ORIGIN  # the room, as it lay when it was centred
         self._spot, self._carried = waist, ZERO  # the spot is in the tracker's frame
         self._last: Avatar | None = None
         self._glide_from: Mapping[Role, Pose] = {}
@@ -84,6 +85,7 @@ class Rig:
         if edit.new_source or edit.in_room != self.in_room:
             self.room_from_tracker = ORIGIN if edit.in_room else None
             self._level_from_tracker, self._waiting_since_s, self._pointing = ORIGIN, math.inf, False
+            self._fixed = False
             self._glide_from, self._glided_s = self._last.sensors if self._last else {}, 0.0
             self.forget()
         for sensor, role in self.roles.items():
@@ -96,9 +98,10 @@ class Rig:
         self._aligner, self._catch_up = Aligner(), CatchUp()
         self._smoothers: dict[str, Smoother] = defaultdict(Smoother)
 
-    def place(self, room_from_tracker: Pose) -> None:
-        """Centring keeps this tilt, and with the hand alone this heading."""
+    def place(self, room_from_tracker: Pose, fixed: bool = False) -> None:
+        """Centring keeps this tilt, and with the hand alone this heading. If `fixed`, it keeps it all."""
         if not self.in_room:
+            self._fixed = fixed
             self._level_from_tracker, self.room_from_tracker, self._pointing = room_from_tracker, None, False
 
     def recentre(self) -> None:
@@ -122,6 +125,13 @@ class Rig:
         if self.in_room or self.room_from_tracker is None:
             return self._waist
         return apply(self.room_from_tracker, self._spot)
+
+    @property
+    def travelled(self) -> Pose:
+        """How the player has been carried and turned since the court was centred."""
+        if self.in_room or self.room_from_tracker is None:
+            return ORIGIN
+        return compose(self.room_from_tracker, self._tracker_from_start)
 
     def carry(self, step: Vector, jump: bool = False) -> None:
         """Move the whole player across the court. It is no part of a swing."""
@@ -178,6 +188,9 @@ class Rig:
                 return None
             self.room_from_tracker, self._jumped = self._centred(sensors), True
             self._spot = apply(invert(self.room_from_tracker), self._waist)
+            if self._fixed:
+                self.room_from_tracker = self._level_from_tracker
+            self._tracker_from_start = invert(self.room_from_tracker)
             if not self._glide_from:
                 self._poser.arm.reset()
         return {role: compose(self.room_from_tracker, pose) for role, pose in sensors.items()}
