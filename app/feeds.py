@@ -41,6 +41,7 @@ class Buttons:
 class Feed(ABC):
     ended = False
     in_room = False  # whether its poses are already the court's
+    buttons_serve = True  # but not while they work the editor
 
     def __init__(self) -> None:
         self.roles: dict[str, Role] = {}
@@ -133,13 +134,17 @@ class LogFeed(SampleFeed):
 class LiveFeed(SampleFeed):
     """Game time starts with the first sample, and then keeps to the clock."""
 
-    buttons_serve = True  # but not while they work the editor
-
-    def __init__(self, game: Game, tracker: Tracker, find_roles: Callable[[], dict[str, Role]]) -> None:
+    def __init__(
+        self,
+        game: Game,
+        tracker: Tracker,
+        find_roles: Callable[[], dict[str, Role]],
+        buttons: Buttons | None = None,
+    ) -> None:
         super().__init__(game)
         self.tracker, self._find_roles = tracker, find_roles
         self._origin_s: float | None = None
-        self._buttons = Buttons()
+        self._buttons = buttons or Buttons()
         self._lag_s = 0.0  # from measuring to arriving, which is no reason for a tick to lose patience
         self.resume()
 

@@ -1,10 +1,12 @@
 """Running `play`: puts the session and the window together, and takes them apart again."""
 
+import time
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from app.match import demonstration
+from app.match import Match, demonstration
 from app.memory import recall
 from app.result import Result
 from app.session import Session
@@ -14,6 +16,11 @@ from engine.errors import UserError
 from engine.files import check_writable
 from games.file import GAMES, load_game
 from tracking.player import Player
+
+if TYPE_CHECKING:
+    from app.walls.venue import Venue
+
+UNSEEN_FRAME_S = 1 / 60
 
 
 def play_game(
@@ -25,6 +32,7 @@ def play_game(
     opponent: int | None = None,
     difficulty: str | None = None,
     panel: bool = False,
+    venue: "Venue | None" = None,
 ) -> Result:
     """With no name, the menu comes first."""
     if name is None and (viewing.headless or record or viewing.seconds is not None):
@@ -37,12 +45,14 @@ def play_game(
     if name and opponent and file.game.opponent is None:
         raise UserError(f"{name} is played alone; drop --opponent, or play racquetball or squash-match")
     demonstration(file, Player())  # so that a tracker's first samples do not wait for the compiler
-    viewing, memory = viewing.with_tracker(choice.kind), recall()
+    viewing, memory = viewing.with_tracker(choice.kind), venue.memory() if venue else recall()
+    settings = venue.post.duty.settings if venue else {}
     with (
-        viewing.screen(memory) as screen,
-        closing(Session(choice, player_name, memory, screen.visor if screen else None)) as session,
+        viewing.screen(memory, venue) as screen,
+        closing(Session(choice, player_name, memory, screen.visor if screen else None, venue)) as session,
     ):
-        session.opponent, session.difficulty = opponent, difficulty
+        session.opponent = opponent or settings.get("play.opponent")
+        session.difficulty = difficulty or settings.get("play.difficulty")
         with suppress(KeyboardInterrupt):
             if screen and (screen.visor or not viewing.headless):
                 from app.headset.menus import welcome
@@ -60,7 +70,10 @@ def play_game(
                 match = session.start(file, viewing.seconds)
                 if record:
                     session.record(match, record, viewing.force)
-                match.run_headless()
+                if venue and (venue.post.networked or venue.post.supervisor):
+                    _run_unseen(session, match, venue)
+                else:
+                    match.run_headless()
         if screen and viewing.headless and session.match and not screen.visor:
             from app.court import Court
 
@@ -68,3 +81,18 @@ def play_game(
             for snapshot in session.match.latest:  # the picture keeps a trail, and marks where the ball hit
                 screen.show(court.frame()._replace(snapshot=snapshot))
         return session.result
+
+
+def _run_unseen(session: Session, match: Match, venue: "Venue") -> None:
+    """With no window, but by the clock: there are nodes to be given frames, or a controller to answer."""
+    from app.court import Court
+
+    court, due_s = Court(match, session.memory, session.player_name), time.perf_counter()
+    while not match.over:
+        venue.poll()
+        frame = court.frame()._replace(silent=True) if venue.paused else court.advance(UNSEEN_FRAME_S)
+        match.count_frame(UNSEEN_FRAME_S)
+        venue.send(frame)
+        venue.meet(None)
+        due_s = max(due_s + UNSEEN_FRAME_S, now_s := time.perf_counter())
+        time.sleep(due_s - now_s)

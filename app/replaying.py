@@ -5,16 +5,20 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from app.result import Result
 from app.viewing import Viewing
 from engine.errors import UserError
 from engine.events import TICK_HZ, Role
 from engine.properties import checked
-from games.file import parse_game
+from games.file import GameFile, parse_game
 from games.game import Game
 from tracking.player import Player
 from tracking.recording.reader import Recording, is_recording
+
+if TYPE_CHECKING:
+    from app.walls.venue import Venue
 
 
 def holds_a_game(path: Path) -> bool:
@@ -25,8 +29,10 @@ def holds_a_game(path: Path) -> bool:
         return recording.setup is not None
 
 
-def replay_game(path: Path, viewing: Viewing, verify: bool, ghost: Sequence[Role] | None) -> Result:
-    with Recording(path) as recording, viewing.screen() as screen:
+def replay_game(
+    path: Path, viewing: Viewing, verify: bool, ghost: Sequence[Role] | None, venue: "Venue | None" = None
+) -> Result:
+    with Recording(path) as recording, viewing.screen(venue.memory() if venue else None, venue) as screen:
         setup, result = recording.setup or {}, Result()
         ticks = recording.tick_count
         if viewing.seconds is not None:
@@ -38,6 +44,8 @@ def replay_game(path: Path, viewing: Viewing, verify: bool, ghost: Sequence[Role
             from app.theatre import Theatre
 
             theatre = Theatre.of(recording, str(path), ticks, ghost or ())
+            if venue:
+                venue.watch(checked(world, GameFile, f"{path}: world"))
             if viewing.headless:
                 for frame in theatre.last_frames():
                     screen.show(frame)

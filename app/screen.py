@@ -10,15 +10,18 @@ import pygame
 
 from app.camera import Camera
 from engine.display.overlay import Mark, Overlay
+from engine.display.walls import Walls
 from engine.display.window import Window
 from engine.snapshot import Snapshot
 from engine.sound.sound import Sound
 from engine.spatial.pose import Pose
+from ui.guide import banner
 from ui.menu import Menu
 
 if TYPE_CHECKING:
     from app.headset.settings import HeadsetSettings
     from app.headset.visor import Visor
+    from app.walls.venue import Venue
 
 STALL_S = 0.5  # a longer frame (the window was dragged, the machine slept) is treated as a pause
 IDLE_MS = 100  # how often a still menu looks at the tracker's buttons
@@ -41,10 +44,11 @@ class Frame(NamedTuple):
     room_from_tracker: Pose | None = None  # where a headset's wearer is on the court; None is a spectator
     fade: float = 0.0  # at 1 the picture is black
     menu: bool = False  # the overlay is one, so can be pointed at
+    silent: bool = False
 
 
 class Monitor:
-    """The window, showing the camera's view. A headset's `Visor` takes its place."""
+    """The window, showing the camera's view. A headset's `Visor` takes its place, or a site's `Surround`."""
 
     def __init__(self, window: Window) -> None:
         self._window = window
@@ -66,13 +70,32 @@ class Monitor:
         self._window.show()
 
 
+class Surround(Monitor):
+    """A site's screens, showing the scene that the venue has made of the frame."""
+
+    def __init__(self, walls: Walls, venue: "Venue") -> None:
+        super().__init__(walls)
+        self._walls, self._venue = walls, venue
+
+    def events(self, wait: bool) -> list[pygame.Event]:
+        """Among several windows, losing the focus is no reason to pause."""
+        return [event for event in super().events(wait) if event.type != pygame.WINDOWFOCUSLOST]
+
+    def draw(self, frame: Frame) -> Pose:
+        scene = self._venue.scene
+        assert scene
+        self._venue.post.drawn.draw(self._walls, scene)
+        return scene.watching.ears
+
+
 class Screen:
-    def __init__(self, window: Window, sound: Sound | None = None) -> None:
-        self.window, self.sound = window, sound
+    def __init__(self, window: Window, sound: Sound | None = None, venue: "Venue | None" = None) -> None:
+        self.window, self.sound, self._venue = window, sound, venue
+        self._shown: Frame | None = None
         self.between_frames: Callable[[], bool] = lambda: False  # answers whether it changed anything
         self.pointer: tuple[float, float] | None = None  # from 0 to 1 across and down the picture
         self.visor: Visor | None = None
-        self._monitor = Monitor(window)
+        self._monitor = Surround(window, venue) if venue and isinstance(window, Walls) else Monitor(window)
         self._lap_s = time.perf_counter()
 
     @property
@@ -99,7 +122,19 @@ class Screen:
         return self._lap_s - before_s
 
     def events(self, wait: bool = False) -> list[pygame.Event]:
+        """While a site's controller has paused the game, this does not return."""
+        events = self._events(wait)
+        while self._venue and self._venue.paused and (shown := self._shown):
+            self.show(shown._replace(overlay=banner("Paused"), silent=True))
+            self._events(wait=True)
+            self._shown, events = shown, [pygame.Event(pygame.WINDOWEXPOSED)]
+            self.lap()
+        return events
+
+    def _events(self, wait: bool) -> list[pygame.Event]:
         events = self.outlet.events(wait)
+        if self._venue:
+            events += self._venue.events(events, self._shown)
         for event in events:
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 raise Closed
@@ -113,14 +148,23 @@ class Screen:
         return [event for event in events if event.type != pygame.NOEVENT]
 
     def show(self, frame: Frame) -> None:
+        self._shown, venue = frame, self._venue
+        if venue:
+            venue.send(frame)
         ears = self.outlet.draw(frame)
-        if self.sound:
+        if venue and venue.scene and venue.post.screens and not self.visor:
+            ears = venue.scene.watching.ears  # also where other computers draw them all
+        if self.sound and not frame.silent:
             self.sound.hear(frame.snapshot, ears, frame.record)
+        if venue:
+            venue.meet(self.window)
         self.outlet.show()
 
     def save(self, path: Path) -> None:
-        """A picture of the last frame shown."""
-        if self.outlet.redraw:
+        """A picture of the last frame shown. A site's screens each get their own."""
+        if (venue := self._venue) and venue.scene and venue.post.photographed:
+            venue.post.photographed.save(self.window, venue.scene, path)
+        elif self.outlet.redraw:
             self.outlet.redraw()
             self.window.save(path)
 
@@ -138,7 +182,7 @@ class Screen:
         while True:
             if stale or moving:
                 frame = backdrop(min(self.lap(), STALL_S))
-                self._show_in_silence(frame._replace(marks=(), overlay=menu.overlay(), fade=0.0, menu=True))
+                self.show(frame._replace(marks=(), overlay=menu.overlay(), fade=0.0, menu=True, silent=True))
             events = self.events(wait=not moving)
             stale = bool(events)
             if confirmed():
@@ -154,12 +198,8 @@ class Screen:
         events = [pygame.Event(pygame.WINDOWEXPOSED)]
         while not (confirmed() or any(e.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN) for e in events)):
             if events:
-                self._show_in_silence(frame)
+                self.show(frame._replace(silent=True))
             events = self.events(wait=True)
-
-    def _show_in_silence(self, frame: Frame) -> None:
-        self.outlet.draw(frame)
-        self.outlet.show()
 
 
 def steer(camera: Camera, elapsed_s: float) -> bool:

@@ -26,14 +26,21 @@ from tracking.roles import configurations
 
 if TYPE_CHECKING:
     from app.headset.visor import Visor
+    from app.walls.venue import Venue
 
 UNNAMED = "Player"
 
 
 class Session:
     def __init__(
-        self, choice: Choice, player_name: str | None, memory: Memory, visor: "Visor | None" = None
+        self,
+        choice: Choice,
+        player_name: str | None,
+        memory: Memory,
+        visor: "Visor | None" = None,
+        venue: "Venue | None" = None,
     ) -> None:
+        self.venue = venue
         self.memory, self.player, self.visor = memory, load_player(player_name), visor
         self.player_name = player_name or remembered_player() or UNNAMED
         self.source = self._open(choice)
@@ -44,6 +51,8 @@ class Session:
         self.match: Match | None = None
         self.result = Result()  # of the latest match
         self.keeping = False  # whether the match's automatic recording is to be kept
+        if venue:
+            venue.controls.session = self
 
     def close(self) -> None:
         try:
@@ -58,6 +67,8 @@ class Session:
 
     def start(self, file: GameFile, seconds: float | None = None) -> Match:
         self.finish()
+        if self.venue:
+            file = self.venue.adapted(file, tracked=self.source.choice.kind != "mouse")
         rules = with_value(file.game, "seed", self.source.choice.seed, "--seed")
         if self.opponent and rules.opponent:
             rules = with_value(rules, "opponent", self.opponent, "--opponent")
@@ -66,6 +77,8 @@ class Session:
         game = Game(msgspec.structs.replace(file, game=rules), self._fitted)
         self.match = Match(game, self.source.feed(game), seconds)
         self.result, self.keeping = self.match.result, False
+        for edit in self.venue.opening_edits() if self.venue else ():
+            self.post(edit)
         self._describe_room()
         return self.match
 
@@ -194,8 +207,11 @@ class Session:
         if tracker := self.source.headset:
             self.post(tracker.visor.play_area)
             self.post(SetProperty("game", "footwork", "blink" if self.memory.headset.blink else "none"))
-        elif placement := self.memory.placements.get(self.source.choice.tracker):
+            return
+        if placement := self.memory.placements.get(self.source.choice.tracker):
             self.post(PlaceTracker(placement))
+        for edit in self.venue.room_edits(self) if self.venue else ():
+            self.post(edit)
 
     def _alternative(self) -> Choice:
         usual = self.source.choice.kind == self.usual_choice.kind and not self.source.choice.autoplay
@@ -204,4 +220,4 @@ class Session:
     def _open(self, choice: Choice) -> Source:
         if choice.roles is None and choice.worn is None:
             choice = replace(choice, worn=self.memory.worn.get(choice.tracker))
-        return Source(choice, self.player, self.visor)
+        return Source(choice, self.player, self.visor, self.venue.controls if self.venue else None)

@@ -39,11 +39,13 @@ class Choice:
 
 
 class Source:
-    def __init__(self, choice: Choice, player: Player, visor: "Visor | None" = None) -> None:
+    def __init__(
+        self, choice: Choice, player: Player, visor: "Visor | None" = None, buttons: Buttons | None = None
+    ) -> None:
         """In a headset, any other live tracker drives the arm."""
         if choice.autoplay and choice.kind != "mouse":
             raise UserError(f"--autoplay plays for you, so it takes no tracker; drop it or {choice.tracker}")
-        self.choice, self._buttons = choice, Buttons()
+        self.choice, self._buttons = choice, buttons or Buttons()
         self._table = None
         self.live: Tracker | None = None
         if choice.kind == "log":
@@ -111,7 +113,7 @@ class Source:
     def feed(self, game: Game) -> Feed:
         choice = self.choice
         if self.live:
-            return LiveFeed(game, self.live, self.roles)
+            return LiveFeed(game, self.live, self.roles, self._buttons)
         if self._table is not None:
             feed = LogFeed(game, self._table, None)
             feed.roles = self.roles()

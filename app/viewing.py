@@ -16,6 +16,7 @@ from engine.files import check_writable
 if TYPE_CHECKING:
     from app.memory import Memory
     from app.screen import Screen
+    from app.walls.venue import Venue
 
 HEADSET_OPENGL = (4, 3)  # SteamVR takes nothing older
 SIZE = re.compile(r"\s*\d{1,6}\s*[xX*,]\s*\d{1,6}\s*")
@@ -63,8 +64,14 @@ class Viewing:
             return replace(self, display="desktop")
         return replace(self, display="hmd") if kind == "openxr" else self
 
+    def models(self) -> dict[str, Path]:
+        pairs = (model.split("=", 1) for model in self.model or ())
+        return {part.lower(): Path(file).expanduser() for part, file in pairs}
+
     @contextmanager
-    def screen(self, memory: "Memory | None" = None) -> Iterator["Screen | None"]:
+    def screen(
+        self, memory: "Memory | None" = None, venue: "Venue | None" = None
+    ) -> Iterator["Screen | None"]:
         """The last frame shown on it becomes the screenshot."""
         if self.headless and not self.screenshot and self.display != "hmd":
             yield None
@@ -79,16 +86,20 @@ class Viewing:
         stereo = Stereo(abs(self.eye_spacing), self.convergence, self.eye_spacing < 0, not self.unsqueezed)
         display: Final = "desktop" if self.display == "hmd" else self.display
         opengl = HEADSET_OPENGL if self.display == "hmd" else (3, 3)
-        speakers = "headphones" if (self.speakers, self.display) == ("auto", "hmd") else self.speakers
+        speakers = venue.post.speakers if venue else self.speakers
+        if (self.speakers, self.display) == ("auto", "hmd"):
+            speakers = "headphones"
+        walls = venue.post.drawn if venue and self.display != "hmd" else None
         with (
-            nullcontext() if self.headless else Sound(speakers) as sound,
-            Window((width, height), not self.headless, display, stereo, self.quality, opengl) as window,
+            Sound(speakers) if speakers and not self.headless else nullcontext() as sound,
+            walls.open()
+            if walls
+            else Window((width, height), not self.headless, display, stereo, self.quality, opengl) as window,
         ):
-            models = (model.split("=", 1) for model in self.model or ())
-            window.use_models({part.lower(): Path(file).expanduser() for part, file in models})
-            if self.full_screen and not self.headless:
+            window.use_models(self.models())
+            if self.full_screen and not (self.headless or walls):
                 window.toggle_full_screen()
-            screen = Screen(window, sound)
+            screen = Screen(window, sound, venue)
             if self.display == "hmd":
                 screen.put_on_headset((memory or recall()).headset)
             try:

@@ -1,12 +1,15 @@
-from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from app.log_options import LogFlags
-from app.options import Json, PlayerName, Sensors
-from app.tracker_options import Baud, Hemisphere
+from app.play_options import PlayOptions
 from app.viewing import Viewing
+from app.walls.where import Where
+
+if TYPE_CHECKING:
+    from app.result import Result
+    from app.walls.venue import Venue
 
 
 def play(
@@ -17,45 +20,28 @@ def play(
             help="paddle, squash, enclosed, racquetball, squash-match, a drill, or a world file.",
         ),
     ] = None,
-    tracker: Annotated[
-        str | None,
-        Option(metavar="T", help="mouse, openxr, auto, DEVICE:PORT, vrpn:NAME@HOST[:PORT] or log:FILE."),
-    ] = None,
-    sensors: Sensors = None,
-    player: PlayerName = None,
-    autoplay: Annotated[
-        int | None, Option(min=1, max=5, metavar="LEVEL", help="The computer plays for you.")
-    ] = None,
-    opponent: Annotated[
-        int | None, Option(min=1, max=5, metavar="LEVEL", help="Who you play a match against.")
-    ] = None,
-    difficulty: Annotated[
-        str | None, Option(metavar="easy|medium|real", help="How much help you get. The default is easy.")
-    ] = None,
-    panel: Annotated[bool, Option("--panel", help="Open the control panel too.")] = False,
-    record: Annotated[Path | None, Option(metavar="FILE.mcap", help="Record the game.")] = None,
-    seed: Annotated[
-        int | None, Option(metavar="N", help="Fixes the luck of mouse and computer shots.")
-    ] = None,
-    json: Json = False,
-    baud: Baud = None,
-    hemisphere: Hemisphere = "forward",
     *,
+    options: PlayOptions,
+    where: Where,
     viewing: Viewing,
     log_options: LogFlags,
 ) -> None:
     """Play a game, or with none named choose from the menu."""
-    import secrets
 
-    from app.playing import play_game
-    from app.source import Choice
-    from tracking.roles import parse_roles
+    def primary(viewing: Viewing, venue: "Venue | None") -> "Result":
+        from app.playing import play_game
 
-    if seed is None:
-        seed = 0 if viewing.headless else secrets.randbelow(1 << 31)
-    if tracker is None:
-        tracker = "openxr" if viewing.display == "hmd" and not autoplay else "mouse"
-    roles = None if sensors is None else parse_roles(sensors)
-    choice = Choice(tracker, roles, autoplay, seed, baud, hemisphere, log_options)
-    result = play_game(game, choice, player, viewing, record, opponent, difficulty, panel)
-    print(result.as_json() if json else result.as_text())
+        return play_game(
+            game or ("paddle" if where.test_pattern else None),
+            options.choice(viewing, log_options, venue),
+            options.player,
+            viewing,
+            options.record,
+            options.opponent,
+            options.difficulty,
+            options.panel,
+            venue,
+        )
+
+    result = where.run(viewing, primary)
+    print(result.as_json() if options.json else result.as_text())

@@ -1,12 +1,18 @@
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from app.log_options import LogFlags
 from app.options import Json, PlayerName, Sensors
 from app.viewing import Viewing
+from app.walls.where import Where
+from engine.errors import UserError
+
+if TYPE_CHECKING:
+    from app.result import Result
+    from app.walls.venue import Venue
 
 
 def replay(
@@ -19,6 +25,7 @@ def replay(
     player: PlayerName = None,
     json: Json = False,
     *,
+    where: Where,
     viewing: Viewing,
     log_options: LogFlags,
 ) -> None:
@@ -26,24 +33,24 @@ def replay(
 
     With a recording, --sensors shows a ghost beside the player: the body that those sensors alone would give.
     """
-    from app.playing import play_game
-    from app.replaying import holds_a_game, replay_game
-    from app.source import Choice
-    from engine.errors import UserError
-    from tracking.roles import parse_roles
 
-    viewing = replace(viewing, headless=viewing.headless or verify)
-    roles = None if sensors is None else parse_roles(sensors)
-    if holds_a_game(file):
-        if player:
-            raise UserError(
-                f"{file} is shown as it was played. To try its swings with another body, "
-                f"use: backwall play GAME --tracker log:{file}"
-            )
-        result = replay_game(file, viewing, verify, ghost=roles)
-    elif verify:
-        raise UserError(f"{file} holds no game to verify; give a file made by `play --record`")
-    else:
-        choice = Choice(f"log:{file}", roles, log=log_options)
-        result = play_game(game, choice, player, viewing)
+    def primary(viewing: Viewing, venue: "Venue | None") -> "Result":
+        from app.playing import play_game
+        from app.replaying import holds_a_game, replay_game
+        from app.source import Choice
+        from tracking.roles import parse_roles
+
+        roles = None if sensors is None else parse_roles(sensors)
+        if holds_a_game(file):
+            if player:
+                raise UserError(
+                    f"{file} is shown as it was played. To try its swings with another body, "
+                    f"use: backwall play GAME --tracker log:{file}"
+                )
+            return replay_game(file, viewing, verify, roles, venue)
+        if verify:
+            raise UserError(f"{file} holds no game to verify; give a file made by `play --record`")
+        return play_game(game, Choice(f"log:{file}", roles, log=log_options), player, viewing, venue=venue)
+
+    result = where.run(replace(viewing, headless=viewing.headless or verify), primary)
     print(result.as_json() if json else result.as_text())

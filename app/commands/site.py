@@ -8,11 +8,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from app.options import Force, Json
+from app.walls.where import SITE_HELP, SiteName
 
-SITE_HELP = (
-    "A site file, or desktop, headset, lab, wall or cave. Otherwise BACKWALL_SITE, or your own site.toml."
-)
-SiteName = Annotated[str | None, Option("--site", metavar="FILE", help=SITE_HELP)]
 VERBS = (
     "status, start APPLICATION, pause, resume, stop, on [NAME...], off [NAME...], show [THING], "
     "set THING KEY VALUE or do ACTION"

@@ -45,7 +45,7 @@ def has_screen() -> bool:
     return pygame.display.get_driver() not in UNSEEN_DRIVERS
 
 
-def open_window(size: Size, visible: bool, version: tuple[int, int]) -> pygame.Window:
+def open_window(size: Size, visible: bool, version: tuple[int, int], quad: bool = False) -> pygame.Window:
     """A window whose OpenGL context is current. Close it with `destroy`, then `pygame.display.quit`."""
     screen = has_screen()
     if visible and not screen and os.getenv("SDL_VIDEODRIVER") != "offscreen":
@@ -60,6 +60,7 @@ def open_window(size: Size, visible: bool, version: tuple[int, int]) -> pygame.W
             (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
             (pygame.GL_CONTEXT_FLAGS, pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG),  # macOS insists
             (pygame.GL_DEPTH_SIZE, 24),
+            (pygame.GL_STEREO, quad),
             *((channel, 8) for channel in (pygame.GL_RED_SIZE, pygame.GL_GREEN_SIZE, pygame.GL_BLUE_SIZE)),
         ):
             pygame.display.gl_set_attribute(attribute, value)
@@ -100,7 +101,8 @@ def _name(window: pygame.Window) -> None:
 def _sdl() -> ctypes.CDLL:
     """Both names reach the copy of SDL that pygame has loaded."""
     sdl = ctypes.CDLL("SDL2.dll" if sys.platform == "win32" else pygame.display.__file__)
-    sdl.SDL_GL_GetCurrentWindow.restype = sdl.SDL_GL_GetProcAddress.restype = ctypes.c_void_p
+    for function in (sdl.SDL_GL_GetCurrentWindow, sdl.SDL_GL_GetCurrentContext, sdl.SDL_GL_GetProcAddress):
+        function.restype = ctypes.c_void_p
     return sdl
 
 
@@ -109,11 +111,24 @@ def gl_function(name: str, *argument_types: Any) -> Callable[..., None]:
     return ctypes.CFUNCTYPE(None, *argument_types)(_sdl().SDL_GL_GetProcAddress(name.encode()))
 
 
+def monitors() -> list[pygame.Rect]:
+    """Where each is on the desktop."""
+    bounds = [(ctypes.c_int * 4)() for _ in range(pygame.display.get_num_displays())]
+    for number, each in enumerate(bounds):
+        _sdl().SDL_GetDisplayBounds(number, each)
+    return [pygame.Rect(*each) for each in bounds]
+
+
 class Drawable:
-    """Two things about the current context that SDL knows and pygame does not pass on."""
+    """What SDL can do with the current window and its context, and pygame does not pass on."""
 
     def __init__(self) -> None:
         self._window = ctypes.c_void_p(_sdl().SDL_GL_GetCurrentWindow())
+        self._context = ctypes.c_void_p(_sdl().SDL_GL_GetCurrentContext())
+
+    def draw_on(self, other: "Drawable") -> None:
+        """From now on this context, with all that it holds, draws in the other's window."""
+        _sdl().SDL_GL_MakeCurrent(other._window, self._context)
 
     def size_px(self) -> Size:
         """On a high-density screen this is larger than the window's size."""

@@ -9,6 +9,7 @@ from engine.display.gpu import Canvas
 from engine.display.overlay import Size
 from engine.display.pacing import Quality
 from engine.display.renderer import Renderer
+from engine.display.retouch import Retouch
 from engine.display.stereo import Display
 from engine.display.view import View
 
@@ -17,24 +18,25 @@ SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic 
 
 
 class Screen:
-    def __init__(self, hidden_size: Size | None) -> None:
+    def __init__(self, hidden_size: Size | None, renderer: Renderer | None = None) -> None:
         """A hidden window may own no pixels, so it gets a canvas of `hidden_size` in their place."""
         name, version = (GL.glGetString(part).decode() for part in (GL.GL_RENDERER, GL.GL_VERSION))
         self.description = f"{name}, OpenGL {version}"
         self.in_software = any(word in name.lower() for word in SOFTWARE_RENDERERS)
-        self.renderer = Renderer()
+        self.renderer = renderer or Renderer()
         self._framebuffer = Canvas(hidden_size).name if hidden_size else 0
         self._rough = Canvas((1, 1))  # for a picture that is multisampled, or is to be stretched
         self._pair = Canvas((1, 1))  # two eyes, side by side
+        self._spare = Canvas((1, 1))  # takes turns with the pair, if that is retouched
         self._size = hidden_size or (1, 1)
 
-    def draw(self, views: Sequence[View], size: Size, quality: Quality) -> None:
+    def draw(self, views: Sequence[View], size: Size, quality: Quality, aside: bool = False) -> None:
         """The prepared frame, at this size for each view. One goes to the window, and two to the pair.
 
-        The overlay can then be drawn on top.
+        The overlay can then be drawn on top. With `aside` one goes to the pair too, to be retouched.
         """
         whole = (len(views) * size[0], size[1])
-        if len(views) == 1:
+        if len(views) == 1 and not aside:
             self._size, target = size, self._framebuffer
         else:
             self._pair = self._pair.remade(whole)
@@ -50,6 +52,33 @@ class Screen:
         if rough:
             self._rough.copy_to(target, whole)
             GL.glViewport(0, 0, *whole)
+
+    def retouch(self, retouch: Retouch, eyes: int) -> None:
+        """From the pair. One eye goes on to the window, and two stay in the pair."""
+        drawn = self._pair
+        if eyes == 1:
+            self._size = drawn.size
+        else:
+            self._pair, self._spare = self._spare.remade(drawn.size), drawn
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer if eyes == 1 else self._pair.name)
+        retouch.draw(drawn, eyes)
+
+    def deal(self, size: Size) -> None:
+        """From the pair to a quad-buffered window's two back buffers."""
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, 0)
+        for side, buffer in enumerate((GL.GL_BACK_LEFT, GL.GL_BACK_RIGHT)):
+            GL.glDrawBuffer(buffer)
+            self._pair.copy_to(0, size, (side * size[0], 0, (side + 1) * size[0], size[1]))
+        GL.glDrawBuffer(GL.GL_BACK)
+
+    def confine(self, part: tuple[int, int, int, int] | None) -> None:
+        """Until further notice, draw only on this rectangle of pixels."""
+        (GL.glEnable if part else GL.glDisable)(GL.GL_SCISSOR_TEST)
+        if part:
+            GL.glScissor(*part)
+
+    def finish(self) -> None:
+        GL.glFinish()
 
     def combine(self, display: Display, size: Size, top_row: int) -> None:
         """From the pair to the window, whose first row is this far down the screen."""

@@ -4,10 +4,11 @@ import math
 from typing import NamedTuple
 
 from engine.spatial.pose import Pose, apply, invert
-from engine.spatial.rotation import from_axes, rotate
-from engine.spatial.vector import FORWARD, RIGHT, UP, Vector, cross, sub, unit
+from engine.spatial.rotation import from_axes, rotate, unrotate
+from engine.spatial.vector import FORWARD, RIGHT, UP, Vector, across, cross, length, sub, unit
 
 NEAR_M = 0.05  # nothing closer to the eye is drawn
+NEAREST_SCREEN_M = 0.01
 
 
 class View(NamedTuple):
@@ -23,6 +24,17 @@ class View(NamedTuple):
 def perspective(eye: Pose, vertical_fov_rad: float, aspect: float) -> View:
     up = math.tan(vertical_fov_rad / 2)
     return View(eye, -up * aspect, up * aspect, -up, up)
+
+
+def through(lower_left: Vector, lower_right: Vector, upper_left: Vector, eye: Vector) -> View:
+    """A rectangle as a window on the world. An eye that has gone behind it is taken to be just before it."""
+    side, upright = sub(lower_right, lower_left), sub(upper_left, lower_left)
+    right = unit(side, RIGHT)
+    rotation = from_axes(right, unit(across(upright, right), UP))
+    x, y, z = unrotate(rotation, sub(lower_left, eye))
+    depth_m = max(-z, NEAREST_SCREEN_M)
+    edges_m = (x, x + length(side), y, y + length(upright))
+    return View(Pose(eye, rotation), *(edge_m / depth_m for edge_m in edges_m))
 
 
 def looking_at(position: Vector, target: Vector) -> Pose:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import pygame
 
@@ -17,6 +17,9 @@ from engine.errors import UserError
 from engine.files import written_whole
 from engine.snapshot import Snapshot
 from engine.spatial.pose import Pose
+
+if TYPE_CHECKING:
+    from engine.display.renderer import Renderer
 
 __all__ = ["Window", "describe_opengl", "has_screen"]
 
@@ -42,6 +45,7 @@ class Window:
         stereo: Stereo | None = None,
         quality: int | None = None,
         opengl: tuple[int, int] = (3, 3),
+        quad: bool = False,
     ) -> None:
         """`quality` fixes a step of `pacing.QUALITIES`. `opengl` is the earliest version that will do."""
         if quality is not None and quality not in range(len(QUALITIES)):
@@ -50,7 +54,7 @@ class Window:
             )
         if not 0 < min(size) <= max(size) <= LARGEST_PX:
             raise UserError(f"cannot draw at size {size[0]}x{size[1]}; keep each side from 1 to {LARGEST_PX}")
-        self._window = open_window(size if visible else (16, 16), visible, opengl)
+        self._window = open_window(size if visible else (16, 16), visible, opengl, quad)
         try:
             from engine.display.screen import Screen  # PyOpenGL cannot be imported without a GL library
         except (ImportError, OSError, AttributeError) as error:
@@ -87,6 +91,10 @@ class Window:
     def size(self) -> Size:
         """Of the picture as one eye sees it, in the units of pygame's mouse events."""
         return self._for_one_eye(self._hidden_size or self._window.size)
+
+    @property
+    def renderer(self) -> "Renderer":
+        return self._screen.renderer
 
     def use_models(self, paths: Mapping[str, Path]) -> None:
         """Draw these glTF files in place of the generated parts, which `models.PARTS` names."""
@@ -155,13 +163,17 @@ class Window:
         screen.renderer.darken(fade)
         screen.hand_over(framebuffer, self._size_px())
 
-    def show(self) -> None:
+    def finish(self) -> None:
+        """Wait until what was drawn is complete, so that `show` has only to swap."""
+        self._screen.finish()
+
+    def show(self, paced: bool = True) -> None:
         """Put the last drawing on the screen, and return when the next is due. With a headset, at once."""
         self._window.flip()
         now_s = time.perf_counter()
         if self._adapts:
             self.governor.note(now_s - self._began_s)
-        if self._mirroring:
+        if self._mirroring or not paced:
             return
         self._due_s = max(self._due_s + self._interval_s, now_s - self._interval_s)
         if self._due_s > now_s:
@@ -171,20 +183,21 @@ class Window:
         """What was last drawn and not yet shown."""
         return self._screen.read()
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, picture: pygame.Surface | None = None) -> None:
         """Write `picture` as a PNG. Whether `path` may be replaced is for the caller to settle first."""
         with written_whole(path, overwrite=True) as draft, draft.open("wb") as file:
-            pygame.image.save(self.picture(), file, "png")
+            pygame.image.save(picture or self.picture(), file, "png")
 
     def hold_pointer(self, held: bool) -> None:
         """Keep the pointer inside the window and out of sight, or free it."""
+        self.hide_pointer(held or self._draws_pointer)
+        self._window.grab_mouse = self._pointer_held = held
+
+    def hide_pointer(self, hidden: bool = True) -> None:
         # A blank cursor, since pygame answers a hidden and grabbed one with relative positions.
         blank = pygame.Cursor((8, 8), (0, 0), (0,) * 8, (0,) * 8)
         if pygame.display.get_driver() != "offscreen":
-            pygame.mouse.set_cursor(
-                blank if held or self._draws_pointer else pygame.Cursor(pygame.SYSTEM_CURSOR_ARROW)
-            )
-        self._window.grab_mouse = self._pointer_held = held
+            pygame.mouse.set_cursor(blank if hidden else pygame.Cursor(pygame.SYSTEM_CURSOR_ARROW))
 
     def toggle_full_screen(self) -> None:
         self._full_screen = not self._full_screen
