@@ -13,6 +13,7 @@ from engine.properties import Position, quantity
 SideNumber = Literal[0, 1]
 Count = Annotated[int, Meta(ge=0, le=1 << 31)]
 Box = Literal[-1, 1]  # the sign of X on the side of the serve
+Outcome = Literal["serve again", "second serve", "let", "serve", "point", "game", "match"]
 Words = Annotated[str, Meta(max_length=60, pattern=r"^[a-z -]*\Z")]
 Speed = Annotated[float, quantity("m/s", -150, 150)]  # the fastest squash ball on record made 79
 Spin = Annotated[float, quantity("rad/s", -1e4, 1e4)]
@@ -70,7 +71,7 @@ class Call(Move, frozen=True, tag="call"):
     """The end of a rally, or of an attempt to serve."""
 
     reason: Words
-    outcome: Literal["serve again", "second serve", "let", "serve", "point", "game", "match"]
+    outcome: Outcome
     winner: SideNumber | None  # of the rally
     rally: Count
     standing: Standing
@@ -89,12 +90,10 @@ class Terms(msgspec.Struct, frozen=True):
 
 
 class Meet(msgspec.Struct, frozen=True, tag="meet"):
-    """Play somebody elsewhere, from the match's latest call and hit. With no terms, wait for somebody."""
+    """Play somebody elsewhere, on these terms. With none, wait for somebody."""
 
     terms: Terms | None = None
     side: SideNumber = 0
-    call: Call | None = None
-    hit: Hit | None = None
 
 
 class Hear(msgspec.Struct, frozen=True, tag="hear"):
