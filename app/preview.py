@@ -25,13 +25,13 @@ def between(before: Snapshot, after: Snapshot, time_s: float) -> Snapshot:
         return after
     early = clamp((after.time_s - time_s) * TICK_HZ, 0.0, 1.0)
     bodies = tuple(
-        replace(body, poses=_drawn_back(body.poses, old.poses, early))
+        replace(body, poses=drawn_back(body.poses, old.poses, early))
         for old, body in zip(before.bodies, after.bodies, strict=True)
     )
-    return replace(after, poses=_drawn_back(after.poses, before.poses, early), bodies=bodies)
+    return replace(after, poses=drawn_back(after.poses, before.poses, early), bodies=bodies)
 
 
-def _drawn_back(poses: Floats, earlier: Floats, fraction: float) -> Floats:
+def drawn_back(poses: Floats, earlier: Floats, fraction: float) -> Floats:
     same_side = np.where((poses[:, 3:] * earlier[:, 3:]).sum(axis=1, keepdims=True) < 0, -1.0, 1.0)
     step = np.hstack([earlier[:, :3], earlier[:, 3:] * same_side]) - poses
     mixed: Floats = poses + step * (fraction * (np.abs(step[:, :3]).max(axis=1, keepdims=True) < LEAP_M))

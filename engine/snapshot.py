@@ -76,6 +76,8 @@ class Body(msgspec.Struct, frozen=True):
     poses: Floats  # x y z qx qy qz qw for each Segment
     evidence: tuple[Evidence, ...]  # for each Segment
     left_handed: bool
+    colour: str = ""  # of its shirt; otherwise its place in the snapshot decides
+    solidity: float = 1.0  # less for somebody whose place is only roughly known
 
 
 class Contact(msgspec.Struct, frozen=True):
@@ -156,3 +158,4 @@ class Snapshot(msgspec.Struct, frozen=True):
     score: Score
     state_hash: int  # 32 bits, of the exact state at this tick and all before it
     effects: Effects | None = None  # None in a world that has none
+    board: bool = True  # whether the score hangs on a wall

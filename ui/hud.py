@@ -49,8 +49,8 @@ def hud(
         Label(shortened(title.upper(), 12, CARD_WIDTH - 16), CARD.moved(0, -31), 12, ACCENT),
         *main,
         *_small_card(counts),
-        *_banners(notice, hint, _outcome(score)),
-        *_key_strips(controls),
+        *banners(notice, hint, _outcome(score)),
+        *key_strips(controls),
     )
 
 
@@ -86,7 +86,7 @@ def _outcome(score: Score) -> str:
     return f"{reason[:1].upper()}{reason[1:]} · {hits} {'hit' if hits == 1 else 'hits'}"
 
 
-def _banners(notice: str, hint: str, outcome: str) -> Iterator[Label | Box]:
+def banners(notice: str, hint: str, outcome: str) -> Iterator[Label | Box]:
     top = float(MARGIN)
     for text, size, ink, fill in (
         (notice, 14, INK, WARNING),
@@ -104,7 +104,7 @@ def _banners(notice: str, hint: str, outcome: str) -> Iterator[Label | Box]:
             top += height + 5
 
 
-def _key_strips(controls: Controls) -> Iterator[Label | Box]:
+def key_strips(controls: Controls) -> Iterator[Label | Box]:
     """As many strips as the controls need, the last at the bottom."""
     strips: list[Controls] = []
     for control in controls:

@@ -3,7 +3,6 @@
 import os
 import pickle
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -12,12 +11,13 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from engine import children
 from engine.errors import UserError
 from engine.events import WorldEdit
 from engine.network.hub import Premises
 from engine.network.protocol import Changed, Tables
 
-CLUBHOUSE = "racquetball"
+CLUBHOUSE = str(Path(__file__).parents[1] / "club" / "clubhouse.toml")
 IDLE_S = 120.0  # without an edit, after which the child is ended
 
 
@@ -59,9 +59,7 @@ class _Editor:
 
 @contextmanager
 def _inspector() -> Iterator["subprocess.Popen[bytes]"]:
-    command, pipe = [sys.executable, "-P", "-m", "app.hub.inspector"], subprocess.PIPE
-    path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, env={**os.environ, "PYTHONPATH": path}) as child:
+    with children.start(children.python("app.hub.inspector")) as child:
         try:
             yield child
         finally:

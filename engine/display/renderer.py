@@ -70,9 +70,9 @@ class Renderer:
             self._traces = Traces(snapshot, stage.followed_balls)
         stage.things = snapshot.things
         self._room.fill(stage.move(snapshot.poses, snapshot.effects))
-        self._board_face = scoreboard.face(snapshot.score, snapshot.effects)
-        if len(self._skeletons) != len(snapshot.bodies):
-            self._skeletons = [Skeleton() for _ in snapshot.bodies]
+        self._board_face = scoreboard.face(snapshot.score, snapshot.effects) if snapshot.board else ()
+        del self._skeletons[len(snapshot.bodies) :]
+        self._skeletons += [Skeleton() for _ in snapshot.bodies[len(self._skeletons) :]]
         for skeleton, body in zip(self._skeletons, snapshot.bodies, strict=True):
             skeleton.follow(body, snapshot.time_s)
         self._shadows.fill([shadow for skeleton in self._skeletons for shadow in skeleton.shadows])
@@ -160,7 +160,8 @@ class Renderer:
 
     def _draw_body(self, index: int, eye: Vector, fringes: tuple[Fringe, ...]) -> None:
         skeleton = self._skeletons[index]
-        self._skeleton.fill([*rgba(figure.SHIRTS[index % len(figure.SHIRTS)]), *skeleton.bones(eye)])
+        shirt = skeleton.colour or figure.SHIRTS[index % len(figure.SHIRTS)]
+        self._skeleton.fill([*rgba(shirt), *skeleton.bones(eye)])
         self._draw_solid(self._figure, "solid BODY", fringes, skeleton.left_handed)
 
     def _draw_solid(self, batch: Batch, name: str, fringes: tuple[Fringe, ...], mirrored: bool) -> None:

@@ -40,6 +40,7 @@ class Skeleton:
         poses, evidence = body.poses.tolist(), body.evidence
         mirror = -1.0 if body.left_handed else 1.0
         self.left_handed, self.chest, self._head = body.left_handed, poses[0][:3], poses[1][:3]
+        self.colour, self._solidity = body.colour, body.solidity
         self._head_measured = evidence[Segment.HEAD] == Evidence.MEASURED
         # For each bone: position and 1 if it is drawn, rotation, and stretch along each axis and a spare.
         self._bones: list[float] = []
@@ -56,6 +57,8 @@ class Skeleton:
             ends = (-0.07, -0.3, 0.0, 0.15, 0.07, -0.3, 0.0, 2 * SOLID_BLUR)
             self.shadows.append((*poses[Segment.CHEST], *ends, 0.0, 0.0, 0.0, 0.5))
             self._stand(poses[Segment.CHEST][3:], mirror, time_s)
+        if body.solidity < 1:
+            self.shadows = []
         self._bones += (0.0,) * (BONES * BONE_WIDTH - len(self._bones))
 
     def bones(self, eye: Vector) -> list[float]:
@@ -76,7 +79,7 @@ class Skeleton:
         along = dot(to_body, sight) / (dot(sight, sight) + 1e-9)
         gap_m = distance(self.chest, add_scaled(eye, sight, clamp(along, 0.0, 0.8)))
         near_m, far_m = IN_THE_WAY_M
-        return FAINTEST + (1 - FAINTEST) * ease((gap_m - near_m) / (far_m - near_m))
+        return min(FAINTEST + (1 - FAINTEST) * ease((gap_m - near_m) / (far_m - near_m)), self._solidity)
 
     def _stand(self, chest_rotation: list[float], mirror: float, time_s: float) -> None:
         qx, qy, qz, qw = chest_rotation
