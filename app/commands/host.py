@@ -37,6 +37,9 @@ def host(
     ] = None,
     cells: Annotated[int, Option(min=1, max=100, metavar="N", help="Along a large room's longer side.")] = 10,
     broadcast: Annotated[bool, Option("--broadcast", help="No culling: everybody gets everything.")] = False,
+    opponent: Annotated[
+        int | None, Option(min=1, max=5, metavar="LEVEL", help="Give the last seat to a computer player.")
+    ] = None,
     seconds: Seconds = None,
     force: Force = False,
 ) -> None:
@@ -48,7 +51,7 @@ def host(
         world, listen, address, seats, invitations, state, link or [], hub_key, cells, broadcast, force
     )
     if revoke is None:
-        serve(hosting, seconds)
+        serve(hosting, seconds, opponent)
     else:
         seat = keys.revoke(hosting.state_folder(), revoke)
         print(

@@ -11,11 +11,12 @@ from pathlib import Path
 
 from app.hub import keys as keyring
 from app.hub.premises import load_premises
+from app.online.resident import resident
 from engine.errors import UserError
 from engine.files import user_folder
 from engine.network.certificates import Authority
 from engine.network.hub import FIRST_HUB, Hub
-from engine.network.invitation import hub_name, load_invitation
+from engine.network.invitation import hub_name, load_invitation, seat_name
 from engine.network.journal import Journal
 from engine.network.link import LOOPBACK, Address, free_address, parse_address
 
@@ -54,7 +55,9 @@ class Hosting:
         return self.state or user_folder() / "hubs" / str(self.listening().port)
 
 
-def serve(hosting: Hosting, seconds: float | None) -> None:
+def serve(hosting: Hosting, seconds: float | None, opponent: int | None = None) -> None:
+    if opponent and hosting.hub_key:
+        raise UserError("with --hub-key, leave --opponent to the first hub")
     state = hosting.state_folder()
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         premises = load_premises(hosting.world, hosting.cells, hosting.broadcast)
@@ -64,6 +67,8 @@ def serve(hosting: Hosting, seconds: float | None) -> None:
         desk = _LinkedDesk(hosting, hosting.hub_key) if hosting.hub_key else _FirstDesk(hosting, listen)
         hub = stack.enter_context(closing(Hub(listen, desk.key, desk.keys.revoked, premises, journal)))
         desk.open()
+        if opponent and isinstance(desk, _FirstDesk):
+            stack.enter_context(resident(desk.last_invitation, opponent))
         rooms = ", ".join(hub.rooms) or "no room"
         _tell(f"Serving {rooms} on {listen}. Edits are kept in {state}. Ctrl-C ends it.")
         end_s, checked_s = time.monotonic() + (math.inf if seconds is None else seconds), -math.inf
@@ -90,6 +95,7 @@ class _FirstDesk:
         self.keys.seats = hosting.seats or self.keys.seats or DEFAULT_SEATS
         self.key = keyring.hub_key(self._authority, self._hubs, FIRST_HUB)
         self._due = keyring.due_invitations(self._folder, self.keys, self._hubs, self._force)
+        self.last_invitation = self._folder / f"{seat_name(self.keys.seats)}.toml"
 
     def open(self) -> None:
         keyring.save_keys(self._state, self.keys)
