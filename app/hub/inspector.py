@@ -6,7 +6,6 @@ Apart from the hub, a slow edit delays nobody's poses or events, and the simulat
 import os
 import pickle
 import posixpath
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from engine.children import parents_pipes
 from engine.errors import UserError
 from engine.events import EnterRoom, MoveObject, WorldEdit
 from engine.meshes import SUFFIXES, read_mesh
@@ -114,11 +114,11 @@ def _grid(world: World, cells: int, broadcast: bool) -> Grid:
 
 def main() -> None:
     """Answers its parent's calls until the pipe closes, as it does however the parent ends."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    answers, sys.stdout = sys.stdout.buffer, sys.stderr  # a plug-in may print
+    calls, answers = parents_pipes()
+    sys.stdout = sys.stderr  # a plug-in may print
     with suppress(EOFError, BrokenPipeError):
         while True:
-            job, arguments = pickle.load(sys.stdin.buffer)
+            job, arguments = pickle.load(calls)
             answer: object
             try:
                 answer = load(*arguments) if job == "load" else edit(*arguments)

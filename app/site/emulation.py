@@ -1,15 +1,13 @@
 """A site's tracker as `--tracker` would name it, with a virtual one running if the site asks for that."""
 
 import os
-import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 from app.site.file import Site, Tracker
+from engine import children
 from engine.errors import UserError
 from engine.events import ROLES
 
@@ -23,13 +21,9 @@ def tracker_spec(site: Site, tracker: Tracker) -> Iterator[str]:
         return
     if sys.platform == "win32":
         raise UserError(f'Windows cannot emulate the tracker "{tracker.name}"; add --tracker mouse')
-    command = [sys.executable, "-m", __name__, kind.lower(), *(tracker.sensors or ROLES)]
-    root = Path(__file__).parents[2]
-    with subprocess.Popen(
-        command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as child:
+    with children.start(children.python(__name__, kind.lower(), *(tracker.sensors or ROLES))) as child:
         assert child.stdout
-        yield f"{kind}:{child.stdout.readline().strip()}"
+        yield f"{kind}:{child.stdout.readline().decode().strip()}"
 
 
 def _emulate(device: str, roles: Sequence[str]) -> None:
@@ -54,5 +48,4 @@ def _emulate(device: str, roles: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the game, which then ends this
     _emulate(sys.argv[1], sys.argv[2:])

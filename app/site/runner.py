@@ -1,8 +1,6 @@
 """One computer's application: started, given orders, started again if it dies, and stopped."""
 
-import os
 import subprocess
-import sys
 import threading
 import time
 from collections import deque
@@ -15,11 +13,12 @@ from msgspec.structs import replace
 from app.site.file import Application, Computer, Site
 from app.site.roles import named, own_duty
 from app.site.supervisor import SUPERVISED
+from engine import children
 from engine.errors import UserError
 from ui.control.messages import AnyOrder, Look, Pause, Phase, Progress, Start, Status, Stop
 from ui.panel.link import Link
 
-PLAY = (sys.executable, str(Path(__file__).parents[2] / "main.py"), "play")
+PLAY = children.python("main", "play")
 MOST_PROGRESS_BYTES = 4 << 20
 ERROR_LINES, ERROR_LINE_BYTES = 20, 1000
 LOOK_S, ORDER_S = 1.0, 8.0  # after which the node answers in place of a silent application
@@ -40,10 +39,8 @@ class Child:
     """A process with a `Supervisor` in it. They take turns, so orders queue here."""
 
     def __init__(self, command: Sequence[str], folder: Path, first: AnyOrder, errors: deque[str]) -> None:
-        pipe, environment = subprocess.PIPE, {**os.environ, SUPERVISED: "1"}
-        self.process = process = subprocess.Popen(
-            command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
+        process = children.start(command, cwd=folder, env={SUPERVISED: "1"}, stderr=subprocess.PIPE)
+        self.process = process
         assert process.stdin and process.stdout
         self.link = Link(process.stdout, process.stdin, Progress, MOST_PROGRESS_BYTES)
         self.link.send(first)

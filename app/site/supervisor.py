@@ -1,11 +1,11 @@
 """An application's end of its line to the `site node` that started it."""
 
 import os
-import sys
 from typing import TYPE_CHECKING, cast
 
 from msgspec.structs import replace
 
+from engine.children import parents_pipes
 from engine.errors import UserError
 from engine.events import Edit, Recentre, Serve
 from ui.control.messages import AnyOrder, Do, Pause, Progress
@@ -36,12 +36,7 @@ class Supervisor:
         """None unless `site node` started this process. Call it before anything prints or starts a child."""
         if not os.environ.pop(SUPERVISED, None):
             return None
-        sys.stdout.flush()
-        reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for stream in (0, 1):
-            os.dup2(nowhere, stream)
-        return cls(Link(reader, writer, cast(type[AnyOrder], AnyOrder), MOST_ORDER_BYTES))
+        return cls(Link(*parents_pipes(), cast(type[AnyOrder], AnyOrder), MOST_ORDER_BYTES))
 
     def poll(self, match: "Match | None" = None, problem: str = "") -> None:
         """Once a frame; it never waits. When told to stop, or left alone, it raises KeyboardInterrupt."""

@@ -1,7 +1,6 @@
 import csv
 import json
 import os
-import signal
 import subprocess
 from contextlib import contextmanager
 
@@ -71,9 +70,10 @@ def test_the_driver_stops_the_device_and_ends_when_its_parent_is_killed(command)
     with plugged_in(device) as port, started([*command, "track", f"fastrak:{port}", "--out", "-"]) as track:
         assert track.stdout.readline().startswith("time,sensor")
         (driver,) = psutil.Process(track.pid).children()
-        shared = [region.path for region in driver.memory_maps() if "backwall-tracker" in region.path]
-        assert shared == ["/memfd:backwall-tracker"] or not psutil.LINUX
-        os.kill(track.pid, signal.SIGKILL)
+        if psutil.LINUX:
+            (shared,) = [region.path for region in driver.memory_maps() if "/dev/shm" in region.path]
+            assert not os.path.lexists(shared)
+        track.kill()
         wait_until(lambda: not driver.is_running() or driver.status() == psutil.STATUS_ZOMBIE)
         wait_until(lambda: not device.streaming)
 

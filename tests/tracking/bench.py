@@ -6,6 +6,8 @@ import threading
 import time
 from contextlib import closing, contextmanager
 
+import pytest
+
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import from_turn, turn_between
 from engine.spatial.vector import distance, length
@@ -47,6 +49,7 @@ def say(device, commands, seconds=0.1):
 
 @contextmanager
 def plugged_in(device, baud=None):
+    pytest.importorskip("termios", reason="needs a pseudo-terminal")
     from tracking.emulators.terminal import Terminal
 
     stop = threading.Event()

@@ -11,8 +11,9 @@ import signal
 import sys
 import threading
 import time
-from typing import Protocol
+from typing import BinaryIO, Protocol
 
+from engine.children import parents_pipes
 from engine.errors import UserError
 from tracking.devices.reading import Reading
 from tracking.live.address import VrpnAddress, parse_address
@@ -89,19 +90,19 @@ def _pump(source: Source, ring: Ring, stations: set[int]) -> None:
                 ring.announce(Status("streaming", source.title, tuple(sorted(stations))))
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _end_with_parent(pipe: BinaryIO) -> None:
+    os.read(pipe.fileno(), 1)
     _thread.interrupt_main(signal.SIGTERM)
     time.sleep(GOODBYE_S)  # for the device to be left quiet
     os._exit(0)
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the game, which then ends the driver
+    pipe, memory = parents_pipes()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=(pipe,), daemon=True).start()
     address, baud = parse_address(sys.argv[1]), int(sys.argv[2]) or None
-    ring = Ring(sys.stdout.fileno())
+    ring = Ring(memory.fileno())
     if isinstance(address, VrpnAddress):
         from tracking.live.vrpn import VrpnSource
 

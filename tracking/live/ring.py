@@ -10,9 +10,8 @@ import json
 import mmap
 import os
 import struct
-import sys
 import tempfile
-from typing import BinaryIO, Literal, NamedTuple
+from typing import IO, Literal, NamedTuple
 from zlib import crc32
 
 from tracking.devices.reading import Reading
@@ -20,6 +19,7 @@ from tracking.devices.reading import Reading
 SLOTS = 8192  # 17 s of the fastest serial stream, which is how long the reader may look away
 STATUS_BYTES = 4096
 LONGEST_MESSAGE = 300  # characters, of which JSON may make 12 bytes each
+_IN_MEMORY = "/dev/shm"  # Linux's folder that no disk can hold up
 _ENTRY = struct.Struct("<Q9d3BxQ")  # its number from 1, two times, the pose, station, buttons, fault, lost
 _SLOT = _ENTRY.size + 4
 _SIZE = STATUS_BYTES + SLOTS * _SLOT
@@ -38,11 +38,9 @@ class Status(NamedTuple):
     stations: tuple[int, ...] = ()
 
 
-def new_memory() -> BinaryIO:
-    if sys.platform == "linux":
-        memory: BinaryIO = os.fdopen(os.memfd_create("backwall-tracker"), "r+b")
-    else:
-        memory = tempfile.TemporaryFile()  # noqa: SIM115
+def new_memory() -> IO[bytes]:
+    """Not `os.memfd_create`, which the Pythons that are built for any Linux lack."""
+    memory = tempfile.TemporaryFile(dir=_IN_MEMORY if os.access(_IN_MEMORY, os.W_OK) else None)  # noqa: SIM115
     memory.write(bytes(_SIZE))
     memory.flush()
     return memory

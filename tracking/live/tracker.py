@@ -1,13 +1,11 @@
 """A live tracker, as the game sees it: samples in room axes, and a word on its health."""
 
-import os
 import subprocess
-import sys
 import time
 from collections import Counter, deque
-from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
+from engine import children
 from engine.errors import UserError
 from engine.events import Sample
 from engine.spatial.pose import Pose
@@ -53,7 +51,7 @@ class LiveTracker:
             )
         self._in_room_axes = not self._magnetic and (axes or "").lower() == "room"
         self._hemispheres = Hemispheres(hemisphere)
-        self._arguments = [spec, str(baud or 0)]
+        self._command = children.python("tracking.live.driver", spec, str(baud or 0))
         self._samples: deque[Sample] = deque(maxlen=SLOTS)
         self._stations: dict[int, _Station] = {}
         self.title = spec  # once it streams: the model, port and rates
@@ -119,12 +117,7 @@ class LiveTracker:
     def _start_driver(self) -> None:
         with new_memory() as memory:
             self._ring = Ring(memory.fileno())
-            self._driver = subprocess.Popen(
-                [sys.executable, "-P", "-m", "tracking.live.driver", *self._arguments],
-                stdin=subprocess.PIPE,
-                stdout=memory,
-                env={**os.environ, "PYTHONPATH": _search_path()},
-            )
+            self._driver = children.start(self._command, stdout=memory)
         self._status = self._ring.status()
         self._started_s = time.perf_counter()
 
@@ -188,8 +181,3 @@ class _Station:
     def is_slow(self) -> bool:
         """Every step is a gap, across which the racquet hits nothing."""
         return min(self._steps_s) > GAP_S
-
-
-def _search_path() -> str:
-    """This copy of Backwall first, wherever it was started from."""
-    return os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))

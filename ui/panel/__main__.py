@@ -1,11 +1,12 @@
 """The panel's process. The game starts it, and holds the other ends of its standard input and output."""
 
 import os
-import signal
 import sys
+from typing import BinaryIO
 
 import msgspec
 
+from engine.children import parents_pipes
 from ui.panel.link import Link
 from ui.panel.messages import Ask, GiveUp, State
 
@@ -14,29 +15,29 @@ NICENESS = 5  # where the two share a core, the game goes first
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the game, which then ends the panel
+    reader, writer = parents_pipes()
     if sys.platform != "win32":
         os.nice(NICENESS)
     try:
         import tkinter
     except ImportError as error:
         return _give_up(
-            f"needs Python's Tk ({error}); install it, as python3-tk on Debian or python-tk on macOS"
+            writer, f"needs Python's Tk ({error}); install it, as python3-tk on Debian or python-tk on macOS"
         )
     from ui.panel.window import Panel
 
     try:
-        panel = Panel(Link(sys.stdin.buffer, sys.stdout.buffer, State, MOST_STATE_BYTES))
+        panel = Panel(Link(reader, writer, State, MOST_STATE_BYTES))
     except tkinter.TclError as error:
-        return _give_up(f"cannot open its window: {error}")
+        return _give_up(writer, f"cannot open its window: {error}")
     return panel.run()
 
 
-def _give_up(reason: str) -> None:
-    sys.stdout.buffer.write(msgspec.json.encode(Ask(action=GiveUp(f"the control panel {reason}"))) + b"\n")
-    sys.stdout.buffer.flush()
+def _give_up(writer: BinaryIO, reason: str) -> None:
+    writer.write(msgspec.json.encode(Ask(action=GiveUp(f"the control panel {reason}"))) + b"\n")
+    writer.flush()
 
 
 if __name__ == "__main__":
     main()
-    os._exit(0)  # the link's thread may hold standard input, which an orderly exit would wait for
+    os._exit(0)  # the link's thread may be reading its pipe, which an orderly exit would wait for
