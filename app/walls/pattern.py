@@ -4,14 +4,18 @@ import math
 from collections.abc import Iterator
 
 from app.site.file import Screen
-from engine.display.overlay import BOTTOM, CENTRE, Box, Label, Overlay, Place, point_size, shortened
+from engine.display.overlay import BOTTOM, CENTRE, TOP, Box, Label, Overlay, Place, point_size, shortened
 from engine.display.view import project, through
 from engine.spatial.pose import Pose
 from engine.spatial.vector import RIGHT, Vector, dot, sub, unit
 from ui.theme import ACCENT, INK, QUIET_INK
 
 BACKGROUND, GRID, EDGE, WAND = "#0b1220", "#6f7f99", "#ffffff", "#19d3ff"
-EYE_COLOURS = {"left": "#ff6a5c", "right": "#4be37a", "both": INK}
+EYES = {
+    "left": ("left eye", "#ff6a5c", 155),
+    "right": ("right eye", "#4be37a", 100),
+    "both": ("eye", ACCENT, 100),
+}
 STEPS_M = (0.05, 0.1, 0.5, 1.0, 10.0, 100.0, 1e6)
 MOST_SQUARES = 16
 EVERYWHERE = 1e5  # points
@@ -23,20 +27,15 @@ def pattern(screen: Screen, side: str, eye: Vector, wand: Pose | None) -> Overla
     view = through(screen.lower_left, screen.lower_right, screen.upper_left, eye)
     square_on = Place((view.left / (view.left - view.right), view.up / (view.up - view.down)))
     facts = f"{screen.pixels[0]} by {screen.pixels[1]}, squares of {step_m:g} m"
+    eye_name, ink, above = EYES[side]
     items = [
         Box(CENTRE, EVERYWHERE, EVERYWHERE, BACKGROUND),
         *_grid(screen, step_m),
-        *_spot(square_on, ACCENT),
-        Label(shortened(screen.name, 96, 900), CENTRE.moved(0, -110), 96, INK),
-        Label(facts, CENTRE.moved(0, -35), 26, QUIET_INK),
-        Label(
-            "both eyes" if side == "both" else f"{side} eye",
-            CENTRE.moved(0, 95 if side == "right" else 35),
-            54,
-            EYE_COLOURS[side],
-        ),
-        Label(f"eye {_spelt(eye)}", BOTTOM.moved(0, -85), 30, ACCENT),
-        Label(f"wand {_spelt(wand.position) if wand else 'not tracked'}", BOTTOM.moved(0, -42), 30, WAND),
+        *_spot(square_on, ink),
+        Label(shortened(screen.name, 96, 900), TOP.moved(0, 75), 96, INK),
+        Label(facts, TOP.moved(0, 150), 26, QUIET_INK),
+        Label(f"{eye_name} at {_spelt(eye)}", BOTTOM.moved(0, -above), 40, ink),
+        Label(f"wand at {_spelt(wand.position)}" if wand else "no wand", BOTTOM.moved(0, -45), 40, WAND),
     ]
     if wand:
         items += _spot(Place(project(view, wand.position)), WAND)

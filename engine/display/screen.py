@@ -24,11 +24,23 @@ class Screen:
         self.description = f"{name}, OpenGL {version}"
         self.in_software = any(word in name.lower() for word in SOFTWARE_RENDERERS)
         self.renderer = renderer or Renderer()
-        self._framebuffer = Canvas(hidden_size).name if hidden_size else 0
+        self._hidden = Canvas(hidden_size) if hidden_size else None
         self._rough = Canvas((1, 1))  # for a picture that is multisampled, or is to be stretched
         self._pair = Canvas((1, 1))  # two eyes, side by side
         self._spare = Canvas((1, 1))  # takes turns with the pair, if that is retouched
         self._size = hidden_size or (1, 1)
+
+    @property
+    def _framebuffer(self) -> int:
+        return self._hidden.name if self._hidden else 0
+
+    def fit(self, size: Size) -> None:
+        self._hidden = self._hidden and self._hidden.remade(size)
+
+    def reveal(self) -> None:
+        """From the hidden canvas, if there is one, to the current window."""
+        if self._hidden:
+            self._hidden.copy_to(0, self._hidden.size)
 
     def draw(self, views: Sequence[View], size: Size, quality: Quality, aside: bool = False) -> None:
         """The prepared frame, at this size for each view. One goes to the window, and two to the pair.
@@ -63,12 +75,13 @@ class Screen:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer if eyes == 1 else self._pair.name)
         retouch.draw(drawn, eyes)
 
-    def deal(self, size: Size) -> None:
+    def deal(self) -> None:
         """From the pair to a quad-buffered window's two back buffers."""
+        width, height = self._pair.size[0] // 2, self._pair.size[1]
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, 0)
         for side, buffer in enumerate((GL.GL_BACK_LEFT, GL.GL_BACK_RIGHT)):
             GL.glDrawBuffer(buffer)
-            self._pair.copy_to(0, size, (side * size[0], 0, (side + 1) * size[0], size[1]))
+            self._pair.copy_to(0, (width, height), (side * width, 0, (side + 1) * width, height))
         GL.glDrawBuffer(GL.GL_BACK)
 
     def confine(self, part: tuple[int, int, int, int] | None) -> None:

@@ -60,7 +60,7 @@ class Walls(Window):
             )
             quad = False
         self._area, self._flips, self._quad = area, panes[0].flips, quad
-        self._painters: list[Painter] = []
+        self._shown: list[tuple[pygame.Window, Drawable, Painter]] = []
         try:
             if visible:
                 self._open(panes)
@@ -89,22 +89,20 @@ class Walls(Window):
     def draw_panes(self, snapshot: Snapshot, marks: Sequence[Mark], shots: Sequence[Shot]) -> None:
         """Hidden ones only follow the frames, for the trails of a `photograph`."""
         self._begin(snapshot, marks, mirroring=False)
-        windows = [(self._window, self._drawable), *self._others]
-        for painter, shot, (window, drawable) in reversed(
-            [*zip(self._painters, shots, windows, strict=False)]
-        ):
-            if self._others:
-                self._drawable.draw_on(drawable)
+        for (window, drawable, painter), shot in zip(self._shown, shots, strict=False):
             size = drawable.size_px()
-            top_row = round(window.position[1] * size[1] / window.size[1])
-            painter.paint(shot, size, self.governor.quality, top_row)
+            painter.paint(
+                shot, size, self.governor.quality, round(window.position[1] * size[1] / window.size[1])
+            )
 
     def show(self, paced: bool = True) -> None:
-        for window, drawable in self._others:
-            self._drawable.draw_on(drawable)
-            window.flip()
-        if self._others:
-            self._drawable.draw_on(self._drawable)
+        """Mesa drops the back buffer of a window that the context leaves, so each is filled only now."""
+        for window, drawable, painter in reversed(self._shown):
+            if self._others:
+                self._drawable.draw_on(drawable)
+            painter.present()
+            if window is not self._window:
+                window.flip()
         super().show(paced)
 
     def toggle_full_screen(self) -> None:
@@ -118,10 +116,13 @@ class Walls(Window):
             self._drawable.draw_on(self._others[-1][1])
             self._drawable.wait_for_display(self._vsync)
         self._drawable.draw_on(self._drawable)
-        for pane, window in zip(panes, (self._window, *(window for window, _ in self._others)), strict=True):
+        for pane, (window, drawable) in zip(
+            panes, [(self._window, self._drawable), *self._others], strict=True
+        ):
             _place(window, pane)
-            mono = pane.display == "quad-buffered" and not self._quad
-            self._painters.append(Painter(pane._replace(display="desktop") if mono else pane, self, False))
+            if pane.display == "quad-buffered" and not self._quad:
+                pane = pane._replace(display="desktop")
+            self._shown.append((window, drawable, Painter(pane, self, hidden=len(panes) > 1)))
         self._full_screen = panes[0].full_screen
 
 
@@ -137,6 +138,7 @@ class Painter:
     def paint(self, shot: Shot, size: Size, quality: Quality, top_row: int = 0) -> None:
         screen, display = self.screen, self._pane.display
         views = shot.views[:1] if display == "desktop" else shot.views
+        screen.fit(size)
         screen.draw(views, size, quality, aside=self._retouch is not None)
         for side, overlay in enumerate(shot.overlays[: len(views)]):
             screen.confine((side * size[0], 0, *size) if len(shot.overlays) > 1 else None)
@@ -145,10 +147,15 @@ class Painter:
         screen.renderer.darken(shot.fade)
         if self._retouch:
             screen.retouch(self._retouch, len(views))
-        if display == "quad-buffered":
-            screen.deal(size)
-        elif display != "desktop":
+        if display != "desktop" and display != "quad-buffered":
             screen.combine(display, size, top_row)
+
+    def present(self) -> None:
+        """Into the current window."""
+        if self._pane.display == "quad-buffered":
+            self.screen.deal()
+        else:
+            self.screen.reveal()
 
 
 def photograph(window: Window, pane: Pane, shot: Shot) -> pygame.Surface:
