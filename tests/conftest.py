@@ -47,7 +47,7 @@ def backwall(command, tmp_path):
             [*command, *map(str, arguments)],
             cwd=tmp_path,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             timeout=timeout,
             **options,
         )
