@@ -17,6 +17,7 @@ from ui.editor.bench import Bench
 from ui.editor.board import Button
 from ui.editor.editor import Editor
 
+ADVICE = "Everybody here sees each change. WASD walks, and the arrows turn. Esc goes back."
 MOVES_EVERY_S = 0.1  # of a carried object
 
 
@@ -59,6 +60,8 @@ def build(
             elapsed_s = min(screen.lap(), STALL_S)
             _aim(controls, screen, hall, elapsed_s)
             controls.point()
+            if not (editor.carried or screen.visor):
+                editor.advice = ADVICE
             for event in screen.events():
                 if controls.handle(event):
                     continue

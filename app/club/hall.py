@@ -56,6 +56,7 @@ class Hall:
     def put(self, arrival: Arrival) -> None:
         self.walker = Walker(self._obstacles.clear(arrival.at), arrival.heading_rad)
         self.camera = Viewpoint(arrival.heading_rad)
+        self._facing_rad = self._looked_rad = arrival.heading_rad
 
     @property
     def head(self) -> Vector:
@@ -117,11 +118,13 @@ class Hall:
         if velocity:
             reach = velocity / abs(velocity) * REACH_M
             self.through = self.world.portal_between(head, add(self.head, (reach.real, 0.0, reach.imag)))
-        if self.limbs.feet_from_tracker is None:  # in a headset, the body is the view
-            if self.camera.mode == "first-person":
-                walker.heading_rad = self.camera.heading_rad
-            elif velocity:
-                walker.face(heading_of(velocity), elapsed_s)
+        if velocity and self.camera.mode != "first-person":
+            self._facing_rad = heading_of(velocity)
+        elif self.camera.heading_rad != self._looked_rad or self.camera.mode == "first-person":
+            self._facing_rad = self.camera.heading_rad
+        self._looked_rad = self.camera.heading_rad
+        if self.limbs.feet_from_tracker is None:  # in a headset, turning the body would turn the view
+            walker.face(self._facing_rad, elapsed_s)
         self.camera.feet = walker.pose.position
 
     def _show_myself(self) -> Figure:

@@ -1,7 +1,5 @@
 """Hosting and joining from the title menu."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,12 +13,12 @@ from app.club.asking import type_line
 from app.club.card import recall_card
 from app.screen import Frame
 from app.stage import BACK_ENTRY, Entry, Stage
+from engine import children
 from engine.errors import UserError
 from engine.files import user_folder
 from ui.club.chat import question
 from ui.guide import banner
 
-MAIN = Path(__file__).parents[2] / "main.py"
 MOST_OFFERED = 4
 LONGEST_PATH = 1000
 OPPONENT_LEVEL = 2
@@ -119,17 +117,16 @@ def _host(stage: Stage, for_network: bool) -> None:
 @contextmanager
 def _hub(stage: Stage, *options: str) -> Iterator[None]:
     """From when it serves. It ends with this process, however that ends."""
-    command = [sys.executable, str(MAIN), "host", "--attached", *options]
     with (
-        tempfile.NamedTemporaryFile() as log,
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log) as child,
+        tempfile.TemporaryDirectory() as folder,
+        (log := Path(folder, "hub.log")).open("wb") as errors,
+        children.start(children.python("app.hub.attached", *options), stderr=errors) as child,
     ):
-        while "Serving" not in (said := Path(log.name).read_text(errors="replace")):
+        while "Serving" not in log.read_text(errors="replace"):
             if child.poll() is not None:
-                last = Path(log.name).read_text(errors="replace").strip().rpartition("\n")[2]
-                raise UserError(last.removeprefix("backwall: ") or f"the hub ended, after saying: {said}")
+                last = log.read_text(errors="replace").strip().rpartition("\n")[2]
+                raise UserError(last.removeprefix("backwall: ") or "the hub ended without saying why")
             if not _wait(stage, "Opening the clubhouse"):
-                child.terminate()
                 stage.go(partial(clubhouse, stage))
         yield
 

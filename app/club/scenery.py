@@ -21,7 +21,7 @@ from games.file import GameFile, load_game, playable
 from ui.club.tags import board
 
 DOOR_M = (0.9, 0.05)  # a court's door is this far from its right wall, and behind its back wall
-BOARD_M = 5.35  # above the floor
+BOARD_M = (5.35, 0.45)  # above the floor, and out from the glass
 WATCHED_M = (22.0, 25.0)  # a match is followed from the first distance on, until beyond the second
 AWAY = (
     0.0,
@@ -55,7 +55,9 @@ class Glass:
         self._pose = compose(
             sill, Pose((DOOR_M[0] - rules.high[0], 0.0, -DOOR_M[1] - rules.high[2]), NO_ROTATION)
         )
-        self._board = compose(self._pose, Pose((rules.middle_m, BOARD_M, rules.high[2]), NO_ROTATION))
+        self._board = compose(
+            self._pose, Pose((rules.middle_m, BOARD_M[0], rules.high[2] + BOARD_M[1]), NO_ROTATION)
+        )
         things, poses = _empty_court(game)
         self.things = tuple(replace(thing, name=f"{room}/{thing.name}") for thing in things)
         self._rows = {thing.name: row for row, thing in enumerate(things) if thing.shape != "plate"}

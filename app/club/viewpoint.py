@@ -8,7 +8,7 @@ from engine.spatial.vector import ZERO, Vector, add, clamp
 from games.file import Rules
 
 EYES_M = (0.0, 1.64, 0.0)  # from the feet
-BEHIND_M = (0.0, 0.55, 3.6)  # from the eyes, in the camera's own axes
+BEHIND_M = (0.0, 0.5, 4.4)  # from the eyes, in the camera's own axes
 GAZE_RAD, GAZES_RAD = 0.1, (-0.5, 1.2)  # below the horizon
 
 
