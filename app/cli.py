@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import importlib
 import inspect
+import io
 import os
 import pkgutil
 import signal
@@ -23,6 +24,9 @@ def run() -> None:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # it would go to standard output
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its threads spin
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that files are closed on the way out
+    for stream in (sys.stdout, sys.stderr):  # Windows would write to a file or a pipe in its local code page
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         command_line()(sys.argv[1:] or ["play"], prog_name="backwall")
     except UserError as error:

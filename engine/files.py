@@ -10,6 +10,10 @@ import platformdirs
 from engine.errors import UserError
 
 
+class FileInUse(UserError):
+    pass
+
+
 def check_writable(path: Path, overwrite: bool) -> None:
     """Refuse a bad destination before the work that fills it. An empty file has nothing to lose."""
     if path.is_dir():
@@ -35,7 +39,10 @@ def written_whole(path: Path, overwrite: bool) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        draft.replace(path)
+        try:
+            draft.replace(path)
+        except PermissionError:  # Windows replaces no file that is open
+            raise FileInUse(f"cannot replace {path}: close any program that has it open") from None
     finally:
         draft.unlink(missing_ok=True)
 

@@ -37,6 +37,7 @@ HEIGHT_RANGE_M = (0.8, 2.5)
 BONE_RANGE_M = (0.1, 0.6)
 
 PROFILE_NAME = re.compile(r"\w[\w' -]{0,39}")  # what every system accepts in the name of a file
+DEVICE_NAME = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # Windows has no files called so
 
 Reach = Annotated[float, quantity("m", -0.6, 0.6)]
 Offset = tuple[Reach, Reach, Reach]
@@ -162,6 +163,8 @@ def write_player(path: Path, player: Player, overwrite: bool) -> None:
 def save_player(name: str, player: Player) -> Path:
     """Create or replace a profile, and remember it as the one to play with."""
     path = _profile_path(name)
+    if DEVICE_NAME.fullmatch(path.stem):
+        raise UserError(f"Windows cannot keep a player called {name!r}; add a letter or a surname")
     path.parent.mkdir(parents=True, exist_ok=True)
     write_player(path, player, overwrite=True)
     remember_player(name)

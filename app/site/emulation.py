@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from app.site.file import Site, Tracker
 from engine import children
@@ -38,11 +38,10 @@ def _emulate(device: str, roles: Sequence[str]) -> None:
     scene = Scene(
         lambda station, time_s: swing(usual[station - 1], time_s), min(len(usual), kind.most_stations)
     )
-    terminal, waiter = (
-        Terminal(kind(scene, Wire())),
-        threading.Thread(target=os.read, args=(0, 1), daemon=True),
-    )
-    print(terminal.path, flush=True)
+    terminal = Terminal(kind(scene, Wire()))
+    with suppress(BrokenPipeError):  # the game may have been stopped already
+        os.write(sys.stdout.fileno(), f"{terminal.path}\n".encode())
+    waiter = threading.Thread(target=os.read, args=(sys.stdin.fileno(), 1), daemon=True)
     waiter.start()
     terminal.serve(lambda: not waiter.is_alive())
 

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import sys
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ from app.study.order import Trial, williams_square
 from app.study.protocol import Protocol
 from engine.errors import UserError
 from engine.events import Resume, Serve
-from engine.files import written_whole
+from engine.files import FileInUse, written_whole
 from engine.properties import as_tables
 from ui.report.findings import Findings, Summary
 from ui.report.tables import columns_of, means, write_dictionary, write_rows
@@ -116,10 +117,16 @@ class Results:
         rows = (
             flat(row[0]) + flat(row[1]) for progress in self._everyone().values() for row in progress.rows
         )
-        with written_whole(self.table, overwrite=True) as draft:
-            write_rows(draft, [column.name for column in columns], rows)
-        with written_whole(self.folder / "columns.csv", overwrite=True) as draft:
-            write_dictionary(draft, {"trials": columns})
+        try:
+            with written_whole(self.table, overwrite=True) as draft:
+                write_rows(draft, [column.name for column in columns], rows)
+            with written_whole(self.folder / "columns.csv", overwrite=True) as draft:
+                write_dictionary(draft, {"trials": columns})
+        except FileInUse as error:  # a look at the table in a spreadsheet must not end the session
+            print(
+                f"backwall: {error}. The next trial, or the same command, brings it up to date",
+                file=sys.stderr,
+            )
 
     def _attempts(self, trial: Trial) -> list[Attempt]:
         return [attempt for attempt, _ in self.progress.rows if attempt.trial == trial.number]

@@ -11,6 +11,7 @@ import pytest
 
 from benchmarks.mouse import SOLO_GAMES
 from engine.events import Serve
+from tests.systems import linux_only, unix_only
 from tracking.recording.reader import Recording
 from tracking.recording.writer import Recorder
 
@@ -78,6 +79,7 @@ def test_bad_input_gets_one_message_and_loses_nothing(backwall, tmp_path, argume
 
 @pytest.mark.parametrize("game", SOLO_GAMES)
 @pytest.mark.parametrize("stations", [1, 2, 3])
+@unix_only
 def test_a_real_tennis_stroke_hits_a_ball_through_an_emulated_fastrak(
     backwall, command, data, game, stations
 ):
@@ -90,6 +92,7 @@ def test_a_real_tennis_stroke_hits_a_ball_through_an_emulated_fastrak(
     assert last_json(backwall("replay", "a.mcap", "--verify", "--json")) == played
 
 
+@linux_only
 def test_a_killed_game_keeps_its_recording_and_leaves_nothing_behind(backwall, command, tmp_path):
     path = tmp_path / "a.mcap"
     with started(*command, "emulate", "fastrak") as emulator:

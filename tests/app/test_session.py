@@ -21,6 +21,7 @@ from tracking.player import Player, load_player
 
 @contextmanager
 def emulated(command, *options):
+    pytest.importorskip("termios", reason="needs a pseudo-terminal")
     with subprocess.Popen(
         [*command, "emulate", "fastrak", *options], stdout=subprocess.PIPE, text=True
     ) as process:

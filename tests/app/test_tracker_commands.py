@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from app.checkup import check_latency_timer
+from tests.systems import unix_only
 from tests.tracking.bench import plugged_in, virtual, wait_until
 
 LOG = "time,sensor,x,y,z,qx,qy,qz,qw\n" + "".join(
@@ -24,6 +25,7 @@ def started(arguments, **options):
             process.terminate()
 
 
+@unix_only
 def test_a_log_goes_through_emulate_and_track(backwall, command, tmp_path):
     (tmp_path / "log.csv").write_text(LOG)
     with started([*command, "emulate", "fastrak", "--log", tmp_path / "log.csv"]) as emulator:
@@ -90,6 +92,7 @@ def test_the_driver_stops_the_device_and_ends_when_its_parent_is_killed(command)
         (["fastrak", "--log", "none.csv"], "none.csv"),
     ],
 )
+@unix_only
 def test_emulate_refuses_mistakes(backwall, arguments, words):
     assert words in backwall("emulate", *arguments, fails=True).stderr
 

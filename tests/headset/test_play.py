@@ -20,7 +20,6 @@ from tests.headset.test_session import probing, report_when
 from tracking.devices.axes import to_tracker
 from tracking.emulators.catalogue import EMULATORS
 from tracking.emulators.scene import Scene
-from tracking.emulators.terminal import Terminal
 from tracking.emulators.wire import Wire
 from tracking.player import Player, load_player
 
@@ -206,6 +205,8 @@ def moving_together(wearer, stage_from_tracker):
         wearer.send()
         on_the_hand = compose(wearer.left.pose, Pose((-0.04, 0.0, 0.03), NO_ROTATION))
         return to_tracker(compose(invert(stage_from_tracker), on_the_hand))
+
+    from tracking.emulators.terminal import Terminal  # Windows lacks it
 
     with closing(Terminal(EMULATORS["fastrak"](Scene(sensor, 1), Wire()))) as terminal:
         thread = threading.Thread(target=terminal.serve, args=(over.is_set,))

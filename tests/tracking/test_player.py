@@ -42,7 +42,7 @@ position_m = [0.0, 0.08, -0.10]
 @pytest.fixture
 def read(tmp_path):
     def read(text):
-        (tmp_path / "player.toml").write_text(text)
+        (tmp_path / "player.toml").write_text(text, "utf-8")
         return load_player(str(tmp_path / "player.toml"))
 
     return read

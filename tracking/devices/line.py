@@ -24,9 +24,9 @@ _CHUNK = 4096
 if sys.platform == "win32":
     _TERMINAL_ERRORS: tuple[type[Exception], ...] = (ValueError,)
 else:
-    import termios
+    from termios import error as _TerminalError
 
-    _TERMINAL_ERRORS = (ValueError, termios.error)
+    _TERMINAL_ERRORS = (ValueError, _TerminalError)
 
 
 class Line:
@@ -41,8 +41,9 @@ class Line:
                 self._port.open()
         except OSError as error:
             raise UserError(_explain(path, error)) from None
-        with contextlib.suppress(AttributeError, NotImplementedError, ValueError):
-            self._port.set_low_latency_mode(True)  # where it works, an adapter's 16 ms become 1
+        if sys.platform == "linux":
+            with contextlib.suppress(ValueError):
+                self._port.set_low_latency_mode(True)  # where it works, an adapter's 16 ms become 1
 
     @property
     def baud(self) -> int:
@@ -73,6 +74,8 @@ class Line:
         """`read(LISTEN_S)` in one system call, which the system times. For when the settings are final."""
         if sys.platform == "win32":
             return partial(self.read, LISTEN_S)
+        import termios
+
         descriptor = self._port.fileno()
         with _as_os_error():
             settings = termios.tcgetattr(descriptor)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import select
+import sys
 import termios
 import time
 import tty
@@ -10,6 +11,8 @@ from collections.abc import Callable
 
 from engine.errors import UserError
 from tracking.emulators.device import VirtualTracker
+
+assert sys.platform != "win32", "Windows has no pseudo-terminals"
 
 IDLE_S = 0.02  # between looks at the timetable of faults
 MOST_QUEUED_S = 2.0  # of replies waiting for the line; commands beyond that are lost, as in a full buffer

@@ -28,6 +28,7 @@ from engine.world.editing import undoing
 from engine.world.world import World
 from games.file import GameFile
 from tests.conftest import ROOT
+from tests.systems import unix_only
 
 WORLD = """
 name = "Club"
@@ -75,6 +76,7 @@ def until(condition, *clients):
     return heard
 
 
+@unix_only
 def test_the_folder_holds_one_private_invitation_for_each_seat_and_nothing_else(hub):
     files = sorted((hub.folder / "invitations").iterdir())
     assert files == [hub.invitation(seat) for seat in range(1, 7)]
@@ -122,6 +124,7 @@ def test_a_world_edited_together_is_the_same_for_all_and_outlasts_a_killed_hub(h
         until(lambda _: ann.connected and bo.connected, ann, bo)
 
 
+@unix_only
 def test_an_agent_goes_to_a_room_of_the_other_hub_and_a_stopped_client_harms_nobody(hub):
     arguments = f"{str(hub.invitation(4))!r}, room='Cöurt 1/*'"
     stuck = f"import backwall; agent = backwall.Agent({arguments}); agent.lock('x'); agent.wait(200)"

@@ -24,6 +24,7 @@ from engine.errors import UserError
 from engine.network.calls import Caller
 from engine.network.certificates import Authority
 from engine.network.link import Address, free_address
+from tests.systems import unix_only
 
 STAND_IN = (sys.executable, str(Path(__file__).with_name("stand_in.py")))
 WALL = {
@@ -130,6 +131,7 @@ def test_the_verbs_work_a_game_on_every_machine(site, tmp_path, capsys):
             control("pause")
 
 
+@unix_only
 def test_a_machine_may_be_away_come_back_and_die(site):
     primary, left = site.computers
     with node(site, primary), closing(Controller(site)) as controller:
@@ -166,6 +168,7 @@ def test_a_machines_error_reaches_the_controller(site):
             until(lambda after=after: phases(controller) == after)
 
 
+@unix_only
 def test_an_application_that_hangs_is_shown_and_stopped(site, monkeypatch):
     monkeypatch.setattr("app.site.runner.KILL_S", 0.2)
     with node(site, site.computers[0]), closing(Controller(site)) as controller:
@@ -212,6 +215,7 @@ def test_a_node_starts_only_what_its_own_site_lists(site, tmp_path):
     assert not started(tmp_path)
 
 
+@unix_only
 def test_only_a_site_on_one_machine_makes_its_own_key(site):
     spread = replace(site, computers=(replace(site.computers[0], address="cave-1"),))
     with pytest.raises(UserError, match="backwall site key"):
@@ -225,6 +229,7 @@ def test_only_a_site_on_one_machine_makes_its_own_key(site):
         load_key(site)
 
 
+@unix_only
 def test_the_real_node_starts_the_real_game(site, command):
     """With an option that `play` refuses, so that no window opens."""
     with subprocess.Popen(

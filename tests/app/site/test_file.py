@@ -13,6 +13,7 @@ from app.site.loading import SHIPPED, SHIPPED_FOLDER, find_site, load_site, pars
 from app.site.roles import duties, own_computers, own_duty
 from engine.errors import UserError
 from engine.files import user_folder
+from tests.systems import unix_only
 from tracking.live.tracker import LiveTracker
 
 FRONT = """
@@ -197,6 +198,7 @@ def test_a_shipped_site_needs_nothing_but_a_laptop(name):
     assert "is valid" in next(listing(site))
 
 
+@unix_only
 def test_an_emulated_tracker_wears_the_sites_sensors():
     site = load_site("headset")
     with tracker_spec(site, site.trackers[0]) as spec:
@@ -227,7 +229,7 @@ def test_check_tries_the_applications(line, said):
 
 def test_check_lists_overrides_and_draws(backwall, tmp_path):
     text = FRONT + '[override.match-ball]\ncolour = "#00ff00"\n[settings]\npicture.quality = 1'
-    (tmp_path / "lab.toml").write_text(text)
+    (tmp_path / "lab.toml").write_text(text, "utf-8")
     said = backwall("site", "check", "lab.toml", "--world", "squash", "--picture", "lab.png").stdout
     assert "picture.quality = 1" in said and 'Overridden in squash\n  blue  colour = "#00ff00"' in said
     drawing = said.partition("(@)")[2]

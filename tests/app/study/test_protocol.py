@@ -1,5 +1,6 @@
 import itertools
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from app.study.order import plan, williams_square
 from app.study.protocol import load_study
+from app.study.results import Results
 from engine.errors import UserError
 
 START = 'game = "squash"\nseconds = 1\n'
@@ -85,3 +87,18 @@ def test_the_example_is_balanced_in_each_block_and_its_seeds_never_change():
         assert list(Counter(trial.setting.name for trial in trials).values()) == [2, 2, 2]
     assert len({trial.seed for trial in plans[0]}) == 13
     assert plan(example, 1, "=1+1 <b>")[0].seed == 6715054
+
+
+def test_a_table_that_is_open_in_a_spreadsheet_does_not_stop_a_study(tmp_path, monkeypatch, capsys):
+    results = Results(tmp_path, load_study("seeing-the-arm").protocol, "P1", None, True)
+    replace = Path.replace
+
+    def as_on_windows(draft, path):
+        if path.suffix == ".csv":
+            raise PermissionError(13, "Access is denied")
+        return replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    results.save()
+    assert "trials.csv: close any program" in capsys.readouterr().err
+    assert [path.name for path in tmp_path.rglob("*.*")] == ["progress.json"]

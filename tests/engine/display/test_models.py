@@ -20,6 +20,7 @@ from engine.snapshot import Segment
 from engine.spatial.pose import ORIGIN, Pose, apply
 from tests.conftest import ROOT
 from tests.engine.display.scenes import player, snapshot
+from tests.systems import unix_only
 
 CORNERS = 0.05 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)], np.float32)
 FACES = np.array([0, 2, 4, 2, 1, 4, 1, 3, 4, 3, 0, 4, 2, 0, 5, 1, 2, 5, 3, 1, 5, 0, 3, 5], np.uint16)
@@ -100,6 +101,7 @@ def test_a_texture_gives_each_corner_its_colour(saved, tmp_path):
 
 @pytest.mark.parametrize("uri", ["../gem.bin", "%2e%2e/gem.bin", "{outside}", "file://{outside}", "link.bin"])
 @pytest.mark.parametrize("kind", ["buffer", "image"])
+@unix_only
 def test_nothing_outside_the_folder_is_read(saved, tmp_path, uri, kind):
     outside = tmp_path / "gem.bin"
     outside.write_bytes(DATA)

@@ -7,6 +7,7 @@ from engine import meshes
 from engine.errors import UserError
 from engine.world.assets import named_files
 from tests.engine.world.worlds import RADIUS, ball, cell, space
+from tests.systems import unix_only
 
 FORMATS = ("glb", "obj", "stl", "ply")
 
@@ -98,6 +99,7 @@ def test_a_sound_is_an_object_that_moves(folder):
         ({"frames": [{"model": "crate.stl", "sound": "broken.wav"}]}, "frames: sound: cannot read the sound"),
     ],
 )
+@unix_only
 def test_a_bad_file_is_refused_with_its_key(folder, keys, message):
     (folder / "link.stl").symlink_to(folder.parent / "outside.stl")
     for name in ("broken.ply", "broken.wav"):

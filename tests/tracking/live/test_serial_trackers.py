@@ -7,6 +7,7 @@ import pytest
 import serial
 
 from engine.errors import UserError
+from tests.systems import linux_only
 from tests.tracking.bench import at_least, circling, errors, plugged_in, read_until, virtual, wait_until
 from tracking.devices.axes import to_tracker
 from tracking.emulators.wire import Wire
@@ -99,6 +100,7 @@ def test_faults_show_in_the_health_and_pass():
     assert_true_poses(samples)
 
 
+@linux_only
 def test_an_adapter_pulled_and_returned_then_a_killed_driver(tmp_path):
     link = tmp_path / "port"
     with ExitStack() as first:
