@@ -8,13 +8,14 @@ from app.match import Match
 from engine.errors import UserError
 from engine.events import SetProperty
 from engine.properties import as_tables, with_value
-from engine.world.graph import Node, unfold
+from engine.world.graph import Node
 from engine.world.objects import Instance, Racquet, type_name
 from games.game import Game
 from ui.panel.fields import describe
 from ui.panel.messages import Branch, Sheet
 
 ROOTS = {"game": "rules", "tracking": "settings", "room": "room"}  # of the tree, with their kinds
+OUTSIDE_THE_WORLD = ("game", "tracking")
 NOT_SHOWN = ("version", "name", "folder", "filename", "object", "game")  # names, and what has rows of its own
 MOTION = ("position", "rotation", "velocity", "spin")  # live, so shown first
 WIDEST_BITS = 63  # of a whole number in a recording
@@ -24,7 +25,7 @@ MOST_ITEMS = 200  # a longer list, such as a captured path, is left to the world
 class Inspector:
     def __init__(self, match: Match) -> None:
         self.match, self._game = match, match.game
-        self._understudy: Game | None = None  # a second game, with no player, that takes each edit first
+        self._understudy: Game | None = None  # a second game, with no player, that takes new rules first
         self._taken: list[SetProperty] = []
         self._pending: dict[tuple[str, str], Any] = {}  # by owner and key, until the game's next tick
         self._ticks, self._unfolded = match.game.ticks, object()
@@ -55,22 +56,35 @@ class Inspector:
         sheet, owner = self.sheet(name), _owner(name)
         if sheet is None or key not in sheet.values:
             raise UserError(f'"{name}" has no property "{key}" in this game')
-        understudy = self._understudy = self._understudy or self._new_understudy()
-        declared = _declared(understudy, owner)
+        game = self._game
+        if owner in OUTSIDE_THE_WORLD:
+            game = self._understudy = self._understudy or self._new_understudy()
+        declared = _declared(game, owner)
         value = as_tables(with_value(declared, key, typed, name))[key]
         if isinstance(value, int) and value.bit_length() > WIDEST_BITS:
             raise UserError("a number of over 18 digits cannot be recorded")
         changes = {**self._carried_on(name, key, sheet, declared), key: value}
         edits = [SetProperty(owner, *change) for change in changes.items()]
 
-        self._understudy = None  # an edit that fails may leave it half changed
-        understudy.tick((), edits)
-        if gone := sorted(self._game.world.leaves.keys() - understudy.world.leaves.keys()):
-            raise UserError(f'this would take "{gone[0]}" out of a game under way; change the world file')
-        self._understudy = understudy
-        self._taken += edits
+        if owner in OUTSIDE_THE_WORLD:
+            self._understudy = None  # an edit that fails may leave it half changed
+            game.tick((), edits)
+            self._understudy, self._taken = game, self._taken + edits
+        else:
+            self._rehearse(edits)
         self._pending |= {(owner, edit.key): edit.value for edit in edits}
         return edits
+
+    def _rehearse(self, edits: list[SetProperty]) -> None:
+        """After those that wait for the game's next tick."""
+        world, trial = self._game.world, self._game.world.copy()
+        waiting = (
+            SetProperty(*at, value) for at, value in self._pending.items() if at[0] not in OUTSIDE_THE_WORLD
+        )
+        for edit in (*waiting, *edits):
+            trial.apply(edit)
+        if gone := sorted(world.leaves.keys() - trial.leaves.keys()):
+            raise UserError(f'this would take "{gone[0]}" out of a game under way; change the world file')
 
     def _new_understudy(self) -> Game:
         game = Game(self._game.file, self._game.rig.player)
@@ -90,9 +104,8 @@ class Inspector:
         game = self._game
         if self._ticks != game.ticks:
             self._ticks, self._pending = game.ticks, {}
-        if self._unfolded is not game.world.file.objects:
-            self._unfolded = game.world.file.objects
-            nodes = unfold(game.world.file.objects)
+        if self._unfolded != (unfolded := (game.world.file.objects, game.world.room)):
+            self._unfolded, nodes = unfolded, game.world.scene.nodes
             self._nodes = {node.name: node for node in nodes[1:] if node.name}
             roots = (Branch(name, "", kind) for name, kind in ROOTS.items())
             self._tree = (*roots, *(_branch(node, nodes) for node in self._nodes.values()))

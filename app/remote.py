@@ -11,10 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from app import library
-from app.inspector import Inspector
+from app.editor.workshop import Workshop
+from app.inspector import OUTSIDE_THE_WORLD, Inspector
+from app.matrix_desk import grid
 from app.sensors import SensorDesk, choice_for
 from calibration.typed import with_hand, with_lengths
 from engine.errors import UserError
+from engine.events import SetCell
 from engine.properties import with_value
 from engine.snapshot import Score
 from games.file import DRILLS, GAMES, load_game
@@ -23,7 +26,7 @@ from tracking.player import Player, list_players
 from ui.panel import messages
 from ui.panel.fields import describe
 from ui.panel.link import Link
-from ui.panel.messages import PLAYER, AnyAction, Ask, Lists, Offer, Sheet, State, Take
+from ui.panel.messages import PLAYER, AnyAction, Ask, Grid, Lists, Offer, Sheet, State, Take
 
 if TYPE_CHECKING:
     from app.stage import Activity, Stage
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
 PANEL = (sys.executable, "-P", "-m", "ui.panel")
 MOST_ASK_BYTES = 1 << 20  # far more than anyone types
 PAUSED_AFTER_S = 0.3  # with no tick for this long, the game is called paused
+NO_GAME = "no game is being played; start one first"
 LENGTHS = ("height_m", "upper_arm_m", "forearm_m")
 PLAYER_FIELDS = tuple(field for field in describe(Player) if field.key in ("hand", *LENGTHS, "grip_deg"))
 PREFERENCES: dict[str, dict[str, object]] = {  # rules that a session sets for all its games, by their labels
@@ -50,6 +54,7 @@ class Remote:
         self._games = tuple(Offer(name, file.name, file.game.summary) for name, file in files.items())
         self._calls, self._ticks, self._ticked_s = 0, 0, 0.0
         self._listed: object = None  # what the lists were last made for
+        self._grid: tuple[object, Grid] | None = None  # and what it was made for
         self._next: Activity | None = None  # where the action in hand leads
 
     def open(self) -> None:
@@ -137,6 +142,29 @@ class Remote:
                     library.keep(Path(action.path))
             case messages.Set():
                 self._set(action.name, action.key, action.value)
+            case messages.PutCell() | messages.Undo() | messages.SaveWorld():
+                self._edit_world(action)
+
+    def _edit_world(self, action: messages.WorldAction) -> None:
+        if (workshop := self._workshop()) is None:
+            raise UserError(NO_GAME)
+        bench = workshop.bench
+        match action:
+            case messages.PutCell(actor, target, do):
+                bench.do(
+                    f"change {actor} on {target}", SetCell(actor, target, None if do is None else tuple(do))
+                )
+            case messages.Undo(again=True) if bench.undone:
+                bench.redo()
+            case messages.Undo(again=False) if bench.done:
+                bench.undo()
+            case messages.SaveWorld():
+                self._stage.report = ["Saved", str(workshop.save())]
+        workshop.keep()
+
+    def _workshop(self) -> Workshop | None:
+        court = self._stage.court
+        return court.workshop if court else None
 
     def _prefer(self, key: str, typed: str | None) -> None:
         """A game that is played alone is not given an opponent."""
@@ -150,10 +178,15 @@ class Remote:
             if name == PLAYER:
                 self._session.save_player(_changed(self._session.player, key, value))
             elif inspector := self._inspect():
-                for edit in inspector.edits(name, key, value):
-                    self._session.post(edit)
+                edits = inspector.edits(name, key, value)
+                if name not in OUTSIDE_THE_WORLD and (workshop := self._workshop()):
+                    workshop.bench.do(f"change {key} of {name}", *edits)
+                    workshop.keep()
+                else:
+                    for edit in edits:
+                        self._session.post(edit)
             else:
-                raise UserError("no game is being played; start one first")
+                raise UserError(NO_GAME)
         except UserError as error:
             raise UserError(_in_place(str(error), key)) from None
 
@@ -172,6 +205,7 @@ class Remote:
         if game and game.ticks != self._ticks:
             self._ticks, self._ticked_s = game.ticks, now_s
         sheets = {name: sheet for name in ask.sheets if inspector and (sheet := inspector.sheet(name))}
+        workshop = self._workshop() if ask.matrix else None
         return State(
             refusal=refusal,
             calls=self._calls,
@@ -185,7 +219,15 @@ class Remote:
             report=tuple(self._stage.report),
             sheets={**sheets, PLAYER: _player_sheet(session.player)},
             lists=self._lists(ask.page, inspector),
+            grid=self._matrix(workshop, ask.matrix) if workshop and ask.matrix else None,
+            edits=workshop.possible if workshop else (False, False, False),
         )
+
+    def _matrix(self, workshop: Workshop, ask: messages.MatrixAsk) -> Grid:
+        world = workshop.bench.world
+        if self._grid is None or self._grid[0] != (world.scene, ask):
+            self._grid = (world.scene, ask), grid(world, ask)
+        return self._grid[1]
 
     def _lists(self, page: str, inspector: Inspector | None) -> Lists | None:
         session, scene = self._session, inspector.tree() if inspector else ()

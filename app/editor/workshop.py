@@ -40,7 +40,12 @@ class Workshop:
 
     @property
     def unsaved(self) -> bool:
-        return bool(between(self._saved, self._now))
+        return self._saved is not self._now and bool(between(self._saved, self._now))
+
+    @property
+    def possible(self) -> tuple[bool, bool, bool]:
+        """To undo, to redo and to save."""
+        return bool(self.bench.done), bool(self.bench.undone), self.unsaved
 
     def earlier_drafts(self) -> list[Path]:
         """Of this world, newest first."""

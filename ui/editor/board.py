@@ -27,6 +27,7 @@ class Button(NamedTuple):
     swatch: str = ""  # a colour, which fills it if it has no label
     lit: bool = False
     share: float = 1.0  # of its row's width
+    about: str = ""  # an object, which is outlined while this is pointed at
 
 
 Row = Sequence[Button]
@@ -51,8 +52,8 @@ class Layout:
         self.page, self.buttons = page, list[tuple[Button, Box]]()
         self._place(tools, TOOLS_Y)
         if back:
-            self.buttons.append((back, Box(TOP_LEFT.moved(EDGE + 17, TITLE_Y), 34, PITCH - GAP, KEY, 6)))
-        left = EDGE + (42 if back else 2)
+            self.buttons.append((back, Box(TOP_LEFT.moved(EDGE + 24, TITLE_Y), 48, PITCH - GAP, KEY, 6)))
+        left = EDGE + (56 if back else 2)
         title = shortened(page.title, 18, WIDTH - EDGE - left)
         self._fixed: list[Label | Box] = [
             Box(TOP_LEFT.moved(WIDTH / 2, HEIGHT / 2), WIDTH, HEIGHT, PANEL, 12),

@@ -1,5 +1,7 @@
 """An object that follows the pointer until it is put down."""
 
+import math
+
 from engine.events import MoveObject
 from engine.spatial.rotation import from_heading, multiply
 from engine.spatial.vector import ZERO, Vector, add, add_scaled, clamp, distance, sub
@@ -22,6 +24,7 @@ class Carried:
         self._position, self._rotation = world.state(name).pose
         self._thing = next((thing for thing in world.things if thing.name == name), None)
         self._sliding = self._turned = False
+        self._moved_s = -math.inf
         self.begun = False  # whether the step is on the list of those to undo
 
     @staticmethod
@@ -40,9 +43,11 @@ class Carried:
     def turn(self, angle_rad: float) -> None:
         self._rotation, self._turned = multiply(from_heading(angle_rad), self._rotation), True
 
-    def follow(self, ray: Ray | None) -> None:
+    def follow(self, ray: Ray | None, every_s: float = 0.0) -> None:
         """With no ray it stays where it is, even if it could fall."""
-        before = self._position
+        if 0 <= (now_s := self._bench.running.time_s) - self._moved_s < every_s:
+            return
+        before, self._moved_s = self._position, now_s
         if ray:
             rest = self._resting_place(ray)
             if rest and (self._sliding or rest[0] < self._reach_m):

@@ -49,6 +49,7 @@ class Editor:
         self.copied: Table | None = None
         self.ignored: Collection[str] = ()  # such as the racquet that does the pointing
         self.reach_m = 3.0  # how far along the ray a new object hangs
+        self.moves_every_s = 0.0  # at most, by the world's clock, of what is carried
         self.advice = ""  # at the foot of the board, when there is nothing else to say
         self._trail = [_Opened(partial(home_page, self), ())]
         self._ray, self._board = Ray(ZERO, FORWARD), Panel(ORIGIN, 1.0)
@@ -90,7 +91,7 @@ class Editor:
             with self.guarded(changes=False):
                 self.carried = self.carried if self.has(self.carried.name) else None
                 if self.carried:
-                    self.carried.follow(ray)
+                    self.carried.follow(ray, self.moves_every_s)
             return
         hit, last = ray and pointed_at(world, ray, self.ignored), self._hit
         escaped = (
@@ -226,8 +227,11 @@ class Editor:
             words = f"Move {name}" if moves else self.on_touching(name) if self._awaits_second else name
             marks.append(tag(words, above, eye, point_m))
         index = layout.button_at(*self._place[:2]) if self._place else None
-        hint = layout.buttons[index][0].hint if index is not None else ""
-        foot = self._message or hint[:1].upper() + hint[1:] or self.advice
+        button = self._button or Button("")
+        marks += (
+            lines.outline(world, button.about, eye.position, INK, lines.THICK_RAD) if button.about else ()
+        )
+        foot = self._message or button.hint[:1].upper() + button.hint[1:] or self.advice
         face = layout.face(index, foot, self._bad and bool(self._message))
         return [*marks, sign(face, (WIDTH, HEIGHT), self._board)]
 
@@ -268,7 +272,7 @@ class Editor:
             Button("Redo", self.redo, f"Redo: {bench.undone[-1].words}") if bench.undone else Button("Redo"),
             *self._tools(),
         ]
-        back = Button("\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}", self.back, "Back")
+        back = Button("Back", self.back)
         return Layout(page, tools, back if len(self._trail) > 1 else None, opened.leaf, self.turn_leaf)
 
 

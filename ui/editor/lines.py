@@ -11,7 +11,7 @@ from engine.world.world import World
 from ui.editor.picking import Ray, hits, is_round
 from ui.theme import QUIET_INK
 
-THIN_RAD, THICK_RAD = 0.0012, 0.002  # half widths
+THIN_RAD, THICK_RAD = 0.0017, 0.0025  # half widths
 BEAD_RAD, BEAD_S = 0.006, 1.4  # a bead runs along each line, the way that it acts
 RING_RAD = 0.02
 ROOM_LINE_M = 0.7  # the room acts from above
@@ -58,7 +58,7 @@ def influence(world: World, actor: str, target: str, colour: str, eye: Vector, b
         return
     end = world.position(target)
     start = add_scaled(end, UP, ROOM_LINE_M) if actor == "room" else world.position(actor)
-    yield line(start, end, colour, THICK_RAD if bold else THIN_RAD, 1.0 if bold else 0.85)
+    yield line(start, end, colour, THICK_RAD if bold else THIN_RAD, 1.0)
     bead = lerp(start, end, world.time_s / BEAD_S % 1)
     yield Mark("pointer", bead, BEAD_RAD * distance(eye, bead), colour)
 

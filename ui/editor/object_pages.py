@@ -75,7 +75,7 @@ def object_page(editor: "Editor", name: str) -> Page:
     ]
     if whole := name.rpartition("/")[0] or item.parent:
         rows.append([Button("Part of", partial(editor.choose, whole), "To move or delete all of it", whole)])
-    column = dict[str, Sequence[Table]].fromkeys((name, "room") if name in world.free else (), ())
+    column: dict[str, Sequence[Table]] = {name: (), "room": ()} if name in world.free else {}
     column |= world.matrix.acting_on(name)
     rows.append(
         [
@@ -88,17 +88,26 @@ def object_page(editor: "Editor", name: str) -> Page:
         ]
     )
     rows.append("What acts on it" if column else "Nothing acts on it.")
-    for actor, do in column.items():
+    for actor, do in sorted(column.items(), key=lambda entry: entry[1] == ({"name": "bounce"},)):
         names = ", ".join(each["name"] for each in do) or "nothing"
         label, cell = "itself" if actor == name else actor, partial(editor.pair, actor, name)
-        rows.append([Button(label, cell, f"Open this cell: {names}", names, ink_of(do))])
+        rows.append([Button(label, cell, f"Open this cell: {names}", names, ink_of(do), about=actor)])
     return Page(name, f"A {kind_of(item)}. Click another object to see what this one does to it.", rows)
 
 
 def objects_page(editor: "Editor") -> Page:
     """For what is hard to point at. A row does what a click on the object would."""
     rows = [
-        [Button(name, partial(editor.touch, name), editor.on_touching(name), kind_of(leaf), leaf.colour)]
+        [
+            Button(
+                name,
+                partial(editor.touch, name),
+                editor.on_touching(name),
+                kind_of(leaf),
+                leaf.colour,
+                about=name,
+            )
+        ]
         for name, leaf in editor.world.leaves.items()
     ]
     return Page("Objects", "Choosing one here is the same as clicking it.", rows)

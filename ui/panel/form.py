@@ -19,6 +19,12 @@ UNSET = "not set"
 COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
 
 
+def as_number(typed: str) -> str:
+    """Still text, for the game to check."""
+    number = typed.strip().replace(",", ".").removeprefix("+").removesuffix(".")
+    return re.sub(r"^(-?)\.", r"\g<1>0.", number)
+
+
 class Form:
     def __init__(self, frame: Any, name: str, fields: tuple[Field, ...], act: Act) -> None:
         self.fields = fields
@@ -158,8 +164,7 @@ class Row:
         if self.field.optional and text.strip() in ("", UNSET):
             return None
         if self.field.control == "number":
-            number = text.strip().replace(",", ".").removeprefix("+").removesuffix(".")
-            return re.sub(r"^(-?)\.", r"\g<1>0.", number)
+            return as_number(text)
         return json.loads(text) if self.field.control == "data" else text.strip()
 
     def _mark(self, refusal: str) -> None:

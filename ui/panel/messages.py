@@ -66,19 +66,42 @@ class Set(Action, frozen=True):
     value: Any  # numbers may be text, as typed
 
 
+class PutCell(Action, frozen=True):
+    actor: str
+    target: str
+    do: list[dict[str, Any]] | None  # None goes back to the default
+
+
+class Undo(Action, frozen=True):
+    again: bool = False  # redo
+
+
+class SaveWorld(Action, frozen=True):
+    pass
+
+
 class GiveUp(Action, frozen=True):
     """The panel cannot open."""
 
     reason: str
 
 
-AnyAction = Start | Go | Prefer | ChoosePlayer | Connect | Wear | Use | Watch | Keep | Set | GiveUp
+WorldAction = PutCell | Undo | SaveWorld
+AnyAction = (
+    Start | Go | Prefer | ChoosePlayer | Connect | Wear | Use | Watch | Keep | Set | WorldAction | GiveUp
+)
+
+
+class MatrixAsk(msgspec.Struct, frozen=True):
+    find: str = ""  # parts of names, with commas between
+    cell: tuple[str, str] | None = None  # the one that is open
 
 
 class Ask(msgspec.Struct, frozen=True):
     page: str = ""  # the one on show; turning to another renews the lists
     sheets: Annotated[tuple[str, ...], msgspec.Meta(max_length=MOST_WINDOWS)] = ()
     action: AnyAction | None = None
+    matrix: MatrixAsk | None = None
 
 
 class Sheet(msgspec.Struct, frozen=True):
@@ -134,6 +157,39 @@ class Branch(msgspec.Struct, frozen=True):
     kind: str
 
 
+class Parameter(msgspec.Struct, frozen=True):
+    key: str
+    kind: str
+    value: Any
+    unit: str
+    bindings: list[str]
+
+
+class Listed(msgspec.Struct, frozen=True):
+    """An interaction in a cell."""
+
+    table: dict[str, Any]
+    about: str
+    parameters: list[Parameter]
+
+
+class CellView(msgspec.Struct, frozen=True):
+    actor: str
+    target: str
+    items: list[Listed]
+    offered: list[dict[str, Any]]
+    stated: bool  # by the world, rather than coming from the two types
+
+
+class Grid(msgspec.Struct, frozen=True):
+    actors: list[str]
+    targets: list[str]
+    cells: list[list[str]]  # by actor, then by target: the interactions' names, with spaces between
+    left_out: int
+    inks: dict[str, str]  # the colours that the editor gives them
+    opened: CellView | None
+
+
 class Lists(msgspec.Struct, frozen=True):
     """What is slow to gather and seldom changes."""
 
@@ -157,3 +213,5 @@ class State(msgspec.Struct, frozen=True, kw_only=True):
     report: tuple[str, ...]
     sheets: dict[str, Sheet]  # the player's, and those asked for that exist
     lists: Lists | None  # None if they are as they were
+    grid: Grid | None = None  # if it was asked for
+    edits: tuple[bool, bool, bool] = (False, False, False)  # whether there is anything to undo, redo and save

@@ -23,7 +23,7 @@ class ScenePage:
         self._button = button(frame, "Properties", self._open, main=True).pack(anchor="w", pady=(10, 0))
 
     def show(self, state: State, lists: Lists) -> None:
-        advice = "Double-click a row for its properties. Edits last for this game, and are recorded with it."
+        advice = "Double-click a row for its properties. The Matrix page undoes and saves edits."
         put(self._advice, text=advice if state.game else "Start a game to see what is in it.")
         if lists.scene != self._scene:
             self._scene = lists.scene

@@ -10,6 +10,7 @@ import ttkbootstrap as ttk
 from ui.panel.game_page import GamePage
 from ui.panel.link import Link
 from ui.panel.look import BAD, Done, button, enable, open_app, pixels, put, remark, sentence, tab
+from ui.panel.matrix_page import MatrixPage
 from ui.panel.messages import AnyAction, Ask, Go, Lists, State
 from ui.panel.player_pages import CalibrationPage, PlayerPage
 from ui.panel.recordings_page import RecordingsPage
@@ -48,6 +49,7 @@ class Panel:
             "Calibration": "rulers",
             "Recordings": "film",
             "Scene": "diagram-3",
+            "Matrix": "grid-3x3",
         }
         self._page, self._frames = ttk.StringVar(app, "Game"), dict[str, Any]()
         side = ttk.Frame(app, padding=(10, 14, 0, 0)).grid(row=1, column=0, sticky="ns")
@@ -56,6 +58,7 @@ class Panel:
             self._frames[title] = ttk.Frame(app, padding=(20, 14, 16, 6))
         frames = self._frames
         self._scene = ScenePage(frames["Scene"], self.act)
+        self._matrix = MatrixPage(frames["Matrix"], self.act)
         self._pages: dict[str, Page] = {
             "Game": GamePage(frames["Game"], self.act),
             "Player": PlayerPage(frames["Player"], self.act),
@@ -63,6 +66,7 @@ class Panel:
             "Calibration": CalibrationPage(frames["Calibration"], self.act),
             "Recordings": RecordingsPage(frames["Recordings"], self.act),
             "Scene": self._scene,
+            "Matrix": self._matrix,
         }
         self._turn_page()
 
@@ -108,7 +112,9 @@ class Panel:
             self._show(state)
         if not self._waiting and (self._actions or time.monotonic() > self._asked_s + LOOK_S):
             action, self._done = self._actions.popleft() if self._actions else (None, None)
-            self._link.send(Ask(self._page.get(), self._scene.watched(), action))
+            page = self._page.get()
+            matrix = self._matrix.asked() if page == "Matrix" else None
+            self._link.send(Ask(page, self._scene.watched(), action, matrix))
             self._waiting, self._asked_s = True, time.monotonic()
 
     def _show(self, state: State) -> None:

@@ -11,6 +11,7 @@ from app import library
 from benchmarks.desktop import result_of
 from benchmarks.panel_user import MAIN, user_at_a_desktop
 from engine.events import SetProperty
+from tests.app.editor.users import YARD
 from tests.app.test_session import emulated
 from tracking.player import load_player
 from tracking.recording.reader import Recording
@@ -145,3 +146,31 @@ def test_the_game_outlives_its_panel_and_the_panel_ends_with_the_game(user):
         assert game.poll() is None
         game.kill()
         user.until(lambda: gone(panel))
+
+
+def test_the_matrix_is_edited_in_its_grid_then_undone_and_saved(user, backwall, tmp_path):
+    (world := tmp_path / "yard.toml").write_text(YARD)
+    with user.backwall(world, *SMALL, "--json", "--record", tmp_path / "a.mcap") as game:
+        user.click("Matrix")
+        user.find("Each row acts on each column")
+        body = max((w for w in user.widgets() if w.kind == "Canvas"), key=lambda w: w.width * w.height)
+        user.click(body._replace(y=body.y + 22, width=100, height=22))  # the floor's row, the ball's column
+        user.find("bounce", kinds=("Row",))
+        user.choose(user.find("Insert", kinds=("TCombobox",)), "attract")
+        user.type(user.beside("Strength")[0], "much")
+        user.find('strength is "much", but must be a number')
+        user.type(user.beside("Strength")[0], "2,5")
+        user.until(lambda: user.beside("Strength")[0].text == "2.5")
+        user.choose(user.beside("Power")[0], "to.mass")
+        user.until(lambda: user.beside("Power")[0].text == "to.mass")
+        user.click("Up")
+        user.until(lambda: [w.text for w in user.widgets() if w.kind == "Row"] == ["attract", "bounce"])
+        user.click("Undo")
+        user.click("Save the world")
+        user.find("Saved")
+        user.click("Resume")
+        user.find("Pause")
+        result_of(game)
+    do = 'do = ["bounce", { name = "attract", strength = 2.5, power = "to.mass" }]'
+    assert world.read_text() == f'{YARD}\n[[interaction]]\nfrom = "floor"\nto = "blue"\n{do}\n'
+    assert "bit for bit" in backwall("replay", "a.mcap", "--verify", "--headless").stderr

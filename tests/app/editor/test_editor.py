@@ -1,0 +1,149 @@
+import random
+
+import pygame
+import pytest
+
+from app.editor import drafts
+from app.replaying import replay_game
+from app.source import Choice
+from app.viewing import Viewing
+from engine.display.overlay import Label
+from engine.events import Serve
+from engine.spatial.vector import add, distance
+from games.file import load_game
+from tests.app.editor.users import YARD, HandUser, MouseUser, cell_names, walk_through
+from tracking.recording.reader import Recording
+
+pytestmark = pytest.mark.usefixtures("events")
+WALKED = ({"name": "bounce"}, {"name": "attract", "strength": 2.5, "power": "to.mass"})
+
+
+@pytest.mark.parametrize("kind", [MouseUser, HandUser])
+def test_the_papers_walk_through_is_saved_reloads_identical_and_replays(kind, yard, clock, tmp_path):
+    user = kind(load_game(str(yard)), clock)
+    user.match.record(tmp_path / "a.mcap", Choice(), False, True)
+    with user:
+        walk_through(user)
+        user.wait(20)
+    assert user.world.matrix.cell("solid 1", "blue") == WALKED
+    assert (user.world.leaves["solid 1"].shape, user.world.leaves["solid 1"].colour) == ("sphere", "#d8352a")
+    assert user.world.position("blue") != (1, 0.0286, -1.5)
+    assert load_game(str(yard)) == user.world.file
+    assert yard.read_text().startswith(YARD) and not drafts.waiting()
+    with Recording(tmp_path / "a.mcap") as recording:
+        assert not any(isinstance(edit, Serve) for _, edits in recording.inputs() for edit in edits)
+    assert replay_game(tmp_path / "a.mcap", Viewing(headless=True), True, None).frames == user.game.ticks
+
+
+@pytest.mark.window
+def test_the_walk_through_in_a_real_window(yard, desktop, backwall, tmp_path):
+    """The X server's own clicks, at the pixels where the buttons were found to be drawn."""
+    with MouseUser(load_game(str(yard))) as user:
+        walk_through(user)
+    expected = yard.read_text()
+    yard.write_text(YARD)
+    with desktop.backwall("play", yard, "--json", "--record", tmp_path / "a.mcap") as process:
+        desktop.do("mousemove", 300, 300, "key", "b")
+        desktop.wait_for(lambda picture: picture[360:440, 700:900].max() < 60)
+        for pixel in user.clicks:
+            desktop.do("mousemove", *pixel, "click", 1)
+        desktop.wait_for(lambda _: yard.read_text() != YARD, seconds=60)
+        process.terminate()
+        process.wait(60)
+    assert yard.read_text() == expected and load_game(str(yard)) == user.world.file
+    assert "bit for bit" in backwall("replay", "a.mcap", "--verify", "--headless").stderr
+
+
+def test_without_bounce_the_ball_falls_through_the_floor_and_undo_restores_it(yard):
+    with MouseUser(load_game(str(yard))) as user:
+        user.pick("floor", "blue")
+        user.press("Delete")
+        user.wait(40)
+        assert user.world.position("blue")[1] < -1
+        user.press("Undo")
+        user.wait(40)
+        assert user.world.resting_on("blue") == "floor" and user.world.file == user.game.file
+        user.key(pygame.K_y, pygame.KMOD_CTRL)
+        assert cell_names(user.world, "floor", "blue") == []
+
+
+@pytest.mark.parametrize("frame_s", [1 / 60, 1 / 1000])
+def test_an_edit_shows_in_the_next_frame(yard, frame_s):
+    with MouseUser(load_game(str(yard))) as user:
+        user.pick("blue")
+        user.press("Look")
+        for colour in ("#d8352a", "#1f9d62", "#ffb92e"):
+            user.click(user.place_of(colour), frame_s)
+            assert user.frame.snapshot.things[1].colour == colour
+
+
+def test_lines_lead_from_all_that_acts_on_the_chosen_object(yard):
+    with MouseUser(load_game(str(yard))) as user:
+        user.pick("blue")
+        user.point(user.place_of("Look"))
+        lines = [mark for mark in user.frame.marks if mark.kind == "line"]
+        ball = user.world.position("blue")
+        assert all(distance(add(line.position, line.sides[0]), ball) < 1e-6 for line in lines)
+        starts = {user.world.position("floor"), user.world.position("racquet"), add(ball, (0.0, 0.7, 0.0))}
+        assert {line.position for line in lines} == starts
+
+
+def test_a_move_is_two_clicks_and_one_step_and_esc_takes_it_back(yard):
+    with MouseUser(load_game(str(yard))) as user:
+        user.pick("blue", "blue")
+        user.point((0.0, 0.0, 0.0))
+        user.key(pygame.K_ESCAPE)
+        assert user.world.file == user.game.file and not user.editor.bench.done
+        user.pick("blue")
+        for x in (0.5, 1.0, 1.5):
+            user.point((x, 0.0, -4.0))
+        user.click((1.5, 0.0, -4.0))
+        assert user.world.position("blue") == pytest.approx((1.5, 0.03, -4.0), abs=0.03)
+        user.key(pygame.K_z, pygame.KMOD_CTRL)
+        assert user.world.file == user.game.file
+
+
+def test_a_refusal_is_shown_and_changes_nothing():
+    with MouseUser(load_game("squash")) as user:
+        user.press("Objects", user.game.rules.wall, "Delete")
+        assert "no object has that name" in user.words
+        user.press("Look", "size")
+        for letter in "-3\r":
+            user.key(ord(letter), letter=letter)
+        assert "must be a number from 0.001" in user.words and user.world.file == user.game.file
+
+
+def test_unsaved_edits_are_offered_back(yard):
+    with MouseUser(load_game(str(yard))) as first:
+        first.pick("floor", "blue")
+        first.press("Delete")
+        assert len(drafts.waiting()) == 1  # before the editor is left, so a crash loses nothing
+    with MouseUser(load_game(str(yard))) as second:
+        assert "Unsaved edits" in second.words
+        second.press("Bring them back")
+        assert second.world.file == first.world.file and len(drafts.waiting()) == 1
+        second.press("Undo")
+    assert not drafts.waiting() and yard.read_text() == YARD
+
+
+@pytest.mark.parametrize(("name", "seed"), [("enclosed", 1), ("bullseye", 2), ("racquetball", 3)])
+def test_any_clicks_can_be_saved_and_all_undone(name, seed):
+    chance = random.Random(seed)
+    with MouseUser(load_game(name)) as user:
+        start = user.world.file
+        for _ in range(70):
+            labels = [item.text for item in user.board.face if isinstance(item, Label) and item.size == 14]
+            if chance.random() < 0.15:
+                user.pick(chance.choice(list(user.world.leaves)))
+            else:
+                user.press(
+                    chance.choice([label for label in labels if label not in ("Play", "Undo", "Save")])
+                )
+        user.key(pygame.K_s, pygame.KMOD_CTRL)
+        assert "Saved" in user.words
+        saved, now = load_game(str(user.court.workshop.path)), user.world.file
+        assert saved.cells == now.cells and len(saved.objects) == len(now.objects)
+        assert all(item in now.objects or item.name == user.game.racquet for item in saved.objects)
+        while user.editor.bench.done:
+            user.key(pygame.K_z, pygame.KMOD_CTRL)
+        assert user.world.file == start

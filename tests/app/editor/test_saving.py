@@ -1,0 +1,172 @@
+import os
+import tomllib
+
+import pytest
+from msgspec.structs import replace
+
+from app.editor import drafts
+from app.editor.workshop import SHIPPED, Workshop
+from app.site.overrides import overridden
+from engine.errors import UserError
+from engine.events import AddObject, MoveObject, RemoveObject, SetCell, SetProperty
+from engine.world.editing import find, new_object, written
+from engine.world.world import World
+from games.file import load_game, playable
+from tests.app.editor.users import YARD
+
+INLINE = """\
+# All on few lines.
+object = [
+    { name = "floor", type = "floor", size = [8, 10] },  # the ground
+    { name = "post", type = "solid" },
+    { name = "blue", type = "ball", values = { charge = 1, spare = 2 } },  # the ball
+    { name = "racquet", type = "racquet" },
+]
+interaction = [{ from = "post", to = "blue", do = ["spring"] }]
+"""
+SHOUTED = """\
+NAME = '''
+[[object]]
+'''
+[[Object]]
+Name = "floor"
+TYPE = "Floor"
+Size = [8, 10]  # the ground
+[[Interaction]]
+From = "post"
+To = "blue"
+Do = ["spring"]
+[[Object]]
+name = "post"
+type = "solid"
+path = [
+[0, 0, 1, 0, 0, 0, 0, 1],
+[1, 0, 2, 0, 0, 0, 0, 1]
+]
+[[Object]]  # the ball
+name = "blue"
+type = "ball"
+[Object.values]
+charge = 1
+spare = 2
+"""
+
+
+def workshop_for(file):
+    world = World(playable(file))
+    return Workshop(world, world.apply)
+
+
+def same_world(a, b):
+    return replace(a, folder="", filename="", game=replace(a.game, court=None)) == replace(
+        b, folder="", filename="", game=replace(b.game, court=None)
+    )
+
+
+def test_only_what_was_edited_is_rewritten(yard):
+    shop = workshop_for(load_game(str(yard)))
+    shop.bench.do("", SetProperty("floor", "size", [9, 10]), SetProperty("room", "gravity", 1.62))
+    shop.save()
+    assert yard.read_text() == YARD.replace("[8, 10]", "[9, 10]").replace(
+        '"Yard"\n', '"Yard"\ngravity = 1.62\n'
+    )
+
+
+def test_a_deleted_object_takes_its_own_comment_and_no_other(yard):
+    shop = workshop_for(load_game(str(yard)))
+    shop.bench.do("", RemoveObject("floor"))
+    shop.save()
+    assert "# The ground" not in yard.read_text() and "# It lies still" in yard.read_text()
+
+
+@pytest.mark.parametrize("text", [INLINE, SHOUTED, "\ufeff" + INLINE.replace("\n", "\r\n")])
+def test_files_as_people_write_them_keep_their_comments(tmp_path, text):
+    (path := tmp_path / "a.toml").write_bytes(text.encode())
+    shop = workshop_for(load_game(str(path)))
+    for edit in (
+        SetProperty("floor", "size", [3, 3]),
+        SetProperty("blue", "values", {"charge": -1, "new": [1, 2, 3]}),
+        SetCell("post", "blue", ({"name": "attract", "strength": "to.charge"},)),
+        MoveObject("post", (1.0, 1.0, 1.0)),
+        AddObject({"name": 'a "gust"\n[[object]]', "type": "field"}),
+        SetCell("floor", "ball", ()),
+        RemoveObject("post"),
+    ):
+        shop.bench.do("", edit)
+        shop.save()
+        assert load_game(str(path)) == shop.bench.world.file
+    saved = path.read_bytes().decode()
+    assert "# the ground" in saved and "# the ball" in saved and ("\r\n" in saved) == ("\r\n" in text)
+
+
+@pytest.mark.parametrize("path", sorted(SHIPPED.rglob("*.toml")), ids=lambda path: path.stem)
+def test_a_shipped_world_is_saved_among_the_users_own(path):
+    before, shop = path.read_text(), workshop_for(load_game(str(path)))
+    file = shop.bench.world.file
+    shop.bench.do("", new_object(file, "ball"), SetProperty(file.objects[0].name, "position", [0, 0.001, 0]))
+    saved = shop.save()
+    assert saved.is_relative_to(drafts.worlds_folder()) and path.read_text() == before
+    assert same_world(load_game(str(saved)), shop.bench.world.file)
+    assert all(line.partition(" # ")[2] in saved.read_text() for line in before.splitlines())
+    shop.bench.undo()
+    assert shop.save() == saved and same_world(load_game(str(saved)), file)
+
+
+def test_a_read_only_world_goes_there_too_with_its_models_and_replaces_no_other(yard):
+    (yard.parent / "parts").mkdir()
+    (yard.parent / "parts/fin.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n")
+    yard.chmod(0o444)
+    paths = []
+    for _ in range(2):
+        shop = workshop_for(load_game(str(yard)))
+        shop.bench.do("", new_object(shop.bench.world.file, "solid", model="parts/fin.obj"))
+        paths.append(shop.save())
+        assert same_world(load_game(str(paths[-1])), shop.bench.world.file)
+    assert yard.read_text() == YARD and [path.stem for path in paths] == ["yard", "yard 2"]
+
+
+def test_a_failed_save_leaves_the_old_file_and_the_draft(yard, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    shop = workshop_for(load_game(str(yard)))
+    shop.bench.do("", RemoveObject("floor"))
+    shop.keep()
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(UserError, match=r"not saved.*No space left"):
+        shop.save()
+    assert yard.read_text() == YARD and shop.unsaved and len(drafts.waiting()) == 1
+    assert not list(yard.parent.glob(".yard*"))
+
+
+def test_what_was_typed_into_the_file_meanwhile_stays(yard):
+    shop = workshop_for(load_game(str(yard)))
+    shop.bench.do("", SetProperty("blue", "radius", 0.1))
+    shop.keep()
+    yard.write_text(YARD.replace("[8, 10]", "[2, 2]"))
+    shop.save()
+    file = load_game(str(yard))
+    assert (find(file, "floor").size, find(file, "blue").radius) == ((2, 2), 0.1)
+
+
+def test_a_sites_overrides_never_reach_the_file(yard):
+    yard.write_text(YARD.replace('"ball"\n', '"ball"\ntags = ["toy"]\n'))
+    site = {"toy": {"colour": "#ff0000", "radius": 0.2, "values": {"lab": 7}}}
+    shop = workshop_for(overridden(load_game(str(yard)), site))
+    played = shop.bench.world.file
+    shop.bench.do("", AddObject(written(find(played, "blue"), played) | {"name": "copy"}))
+    shop.bench.do("", SetProperty("blue", "values", {"lab": 7, "mine": 1}))
+    shop.bench.do("", SetProperty("blue", "colour", "#00ff00"))
+    shop.save()
+    assert find(load_game(str(yard)), "blue").colour == "#00ff00"
+    shop.bench.undo()  # to the site's red
+    shop.save()
+    _, blue, _, copy = tomllib.loads(yard.read_text())["object"]
+    assert blue["values"] == {"mine": 1} and blue["colour"] == "#2050ff" and "radius" not in blue
+    assert copy.keys() == {"name", "type", "position", "tags"}
+
+
+def test_a_damaged_draft_is_named_and_left(capsys):
+    drafts.drafts_folder().mkdir(parents=True)
+    (path := drafts.drafts_folder() / "a.json").write_text('{"version": 2')
+    assert drafts.waiting() == {} and str(path) in capsys.readouterr().err and path.exists()
