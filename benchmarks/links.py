@@ -90,9 +90,9 @@ class Seat:
                 continue
             self.room.state.advance(item)
             self.waiting -= item.seat == self.seat and not isinstance(item.event, wire.Member | wire.Gone)
-            if isinstance(post := item.event, wire.Post) and post.stream in self._streams:
-                if (event := read_event(post.data, self._streams[post.stream])) is not None:
-                    self._news.append(news.Received(ROOM, item.seat, event, post.keep))
+            kind = isinstance(post := item.event, wire.Post) and self._streams.get(post.stream)
+            if kind and (event := read_event(post.data, kind)) is not None:
+                self._news.append(news.Received(ROOM, item.seat, event, post.keep))
         heard, self._news = self._news, []
         return heard
 

@@ -104,7 +104,7 @@ def real(options):
         for name, (relay, players) in running.items():
             logs = [json.loads(process.communicate(timeout=options.seconds + 120)[0]) for process in players]
             print(
-                f"{name}: {relay.passed} packets took {1e3 * relay.delayed_s / relay.passed:.1f} ms each way; "
+                f"{name}: {relay.passed} packets took {1e3 * relay.delayed_s / relay.passed:.1f} ms; "
                 f"{relay.dropped / (relay.passed + relay.dropped):.2%} were dropped"
             )
             yield name, list(zip(*logs, strict=True))
@@ -162,9 +162,8 @@ def main():
         return
     results = real(options) if options.part == "real" else simulated(options)
     (perfect, one), (bad, other) = [summarise(name, courts) for name, courts in results]
-    print(
-        f"rallies are {bad / perfect:.0%} +- {bad / perfect * math.hypot(one, other):.0%} as long as with no delay"
-    )
+    ratio = bad / perfect
+    print(f"rallies are {ratio:.0%} +- {ratio * math.hypot(one, other):.0%} as long as with no delay")
 
 
 if __name__ == "__main__":

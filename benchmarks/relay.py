@@ -1,4 +1,4 @@
-"""Two network namespaces of its own, joined by a relay that delays and drops IP packets. Needs Linux and root."""
+"""Two network namespaces, joined by a relay that delays and drops IP packets. Needs Linux and root."""
 
 import fcntl
 import heapq

@@ -85,7 +85,7 @@ class Arena:
     def awaits_serve(self) -> bool:
         """Whether nothing will happen until the player serves."""
         score = self.referee.score
-        return not (score.in_play or score.balls or self.referee.server == OPPONENT)
+        return not (score.in_play or score.balls or self.referee.server == OPPONENT or self.referee.halted)
 
     def racquet_radius_m(self, seat: int) -> float:
         return next(
@@ -136,7 +136,8 @@ class Arena:
     def look_ahead(self) -> None:
         """Call after each tick, to keep the forecast current."""
         world, referee = self.world, self.referee
-        if not referee.score.in_play or self.ball not in world.free or world.resting_on(self.ball):
+        over = not referee.score.in_play or referee.play.verdict  # online, the call may be on its way
+        if over or self.ball not in world.free or world.resting_on(self.ball):
             self.forecast = None
         elif self.forecast is None or not self.forecast.holds(world):
             reach = self.reach(referee.next_seat)

@@ -25,6 +25,7 @@ from engine.events import (
     UseSensors,
     WorldEdit,
 )
+from engine.online import OnlineEdit
 from engine.properties import checked, with_value
 from engine.snapshot import Contact, Snapshot
 from engine.spatial.pose import Pose
@@ -35,6 +36,7 @@ from games.arena import OPPONENT, PLAYER, Arena
 from games.autoplay import AutoPlayer
 from games.file import GameFile, check_rules
 from games.footwork import Footwork
+from games.online.rival import Rival
 from games.puppet.puppet import SOLVED_ROLES
 from games.referee.sports import Stance
 from games.rules import Rules
@@ -56,6 +58,7 @@ class Game(Arena):
         self.travel = Travel(self)
         self.world.needed = frozenset((self.ball, *(seat.racquet for seat in self.seats)))
         self._racquet_size, self._opponent = 1.0, None
+        self.rival: Rival | None = None  # in place of the computer, from the first online edit on
         if self.rules.match:
             roles = UseSensors({role: role for role in SOLVED_ROLES}, in_room=True)
             self.seats[OPPONENT].rig.use_sensors(roles)
@@ -76,6 +79,8 @@ class Game(Arena):
         for sample in samples:
             self.rig.add(sample)
         self.ticks += 1
+        if self.rival:
+            self.rival.attend()
         self.travel.move()
         if not self.travel.away:
             self._footwork.move(self.tracked)
@@ -116,6 +121,9 @@ class Game(Arena):
                 self._use_rules(with_value(self.rules, edit.key, edit.value, edit.name))
             case Fly():
                 self.travel.flight = edit
+            case _ if isinstance(edit, OnlineEdit):
+                self.rival, self._opponent = self.rival or Rival(self), None
+                self.rival.apply(edit)
             case _ if isinstance(edit, WorldEdit):
                 self.world.apply(edit)
                 self.forecast = None
@@ -124,7 +132,7 @@ class Game(Arena):
         if (bool(rules.match), bool(rules.machine)) != (bool(self.rules.match), bool(self.rules.machine)):
             raise UserError("game: a match or a machine cannot come or go during play; start another game")
         check_rules(rules, self.world)
-        self.rules = rules
+        self.rules = self.rival.agreed(rules) if self.rival else rules
         if self._opponent:
             self._opponent.level = rules.opponent or 1
 
@@ -147,16 +155,22 @@ class Game(Arena):
     def _play(self, avatar: Avatar) -> tuple[Contact, ...]:
         world, referee, before = self.world, self.referee, self.avatar
         self.idle_s = 0.0 if referee.score.in_play else self.idle_s + TICK_S
-        if not referee.score.in_play:
+        if not referee.score.in_play and (not self.rival or self.awaits_serve):
             self._server.attend()
             if before and not avatar.jumped and self.is_tracked(PLAYER):
                 self._server.meet_swing(_carried_along(before, avatar), avatar.racquet)
+            if self.rival and referee.score.in_play:
+                self.rival.served()
         if self._opponent:
             self._move_opponent(self._opponent)
+        elif self.rival and (seen := self.rival.avatar()):
+            self._hold(OPPONENT, seen)
         self._hold(PLAYER, avatar)
         stepped = world.step()
         found = tuple(stepped) if stepped else ()
         referee.watch([contact for contact in found if contact.ball == self.ball], self._stances())
+        if self.rival:
+            found = self.rival.follow(found)
         self.look_ahead()
         held_s = self.time_s - world.time_s
         return tuple(replace(c, time_s=c.time_s + held_s) for c in found) if found else ()
@@ -204,6 +218,8 @@ class Game(Arena):
     def _snapshot(self, contacts: tuple[Contact, ...], state_hash: int) -> Snapshot:
         bodies = tuple([seat.avatar.body for seat in self.seats if seat.avatar])
         things, poses, effects = self.world.things, self.world.poses(), self.world.effects()
+        if self.rival:
+            self.rival.show(poses)
         return Snapshot(self.time_s, things, poses, bodies, contacts, self.referee.score, state_hash, effects)
 
 

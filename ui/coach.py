@@ -3,7 +3,7 @@
 from engine.display.overlay import Mark
 from engine.events import TICK_HZ
 from engine.spatial.vector import Vector, clamp, distance
-from games.arena import PLAYER
+from games.arena import OPPONENT, PLAYER
 from games.forecast import Forecast, Meeting
 from games.game import Game
 from games.mouse import MousePlayer
@@ -62,6 +62,8 @@ def mouse_hint(game: Game, mouse: MousePlayer, guided: bool) -> str:
 
 def guided_pace(mouse: MousePlayer) -> float:
     """Time runs slowly, and almost stops rather than let the ball go by."""
+    if mouse.game.referee.score.names:
+        return 1.0  # the other player's time cannot be slowed
     meeting = mouse.coming()
     waiting = (
         meeting and mouse.wait_s(meeting) < WAIT_FROM_S and not (mouse.automatic and mouse.is_on(meeting))
@@ -77,11 +79,12 @@ def tracker_hint(game: Game) -> str:
 
 def _between_rallies(game: Game, action: str) -> str:
     score = game.referee.score
-    if not game.awaits_serve:
-        return "The opponent serves" if score.server else ""
+    other = score.names[OPPONENT] if score.names else "The opponent"
     if score.winner:
-        outcome = "You win!" if score.winner == SEATS[PLAYER] else "The opponent wins."
-        return f"{outcome} {action} for a new match"
+        outcome = "You win!" if score.winner == SEATS[PLAYER] else f"{other} wins."
+        return f"{outcome} {action} for a new match" if game.awaits_serve else outcome
+    if not game.awaits_serve:
+        return f"{other} serves" if score.server == SEATS[OPPONENT] else ""
     if score.balls is not None:
         return f"{score.points[0]} points. {action} to go again" if score.last else f"{action} to start"
     return f"{action} to serve"

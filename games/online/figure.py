@@ -9,8 +9,9 @@ from engine.snapshot import Body, Segment
 from engine.spatial.pose import Pose, blend
 from engine.spatial.vector import clamp
 
-MOST_LAG_S = 0.3  # beyond this, a figure stands still until its poses come
-FORGETTING = 0.02  # of each second: how fast the memory of a late pose fades
+MOST_LAG_S = 0.4
+SPARE_S = 0.1  # beyond the age of its quickest poses. For a later one, a figure stands still
+FORGETTING = 0.02  # of each second: how fast the memory of an early or late pose fades
 SLEW = 0.15  # the figure's time runs this much faster or slower at most
 KEPT_POSES = 32
 
@@ -18,6 +19,7 @@ KEPT_POSES = 32
 class Figure:
     def __init__(self) -> None:
         self.lag_s = self._needed_s = 0.0
+        self._quickest_s = MOST_LAG_S
         self._poses: deque[Avatar] = deque(maxlen=KEPT_POSES)
 
     def add(self, avatar: Avatar, time_s: float) -> None:
@@ -34,7 +36,9 @@ class Figure:
         poses = self._poses
         if not poses:
             return None
-        self._needed_s = min(max(self._needed_s - FORGETTING * span_s, now_s - poses[-1].time_s), MOST_LAG_S)
+        age_s, fading_s = now_s - poses[-1].time_s, FORGETTING * span_s
+        self._quickest_s = min(self._quickest_s + fading_s, age_s)
+        self._needed_s = min(max(self._needed_s - fading_s, age_s), self._quickest_s + SPARE_S, MOST_LAG_S)
         self.lag_s += clamp(self._needed_s - self.lag_s, -SLEW * span_s, SLEW * span_s)
         time_s = now_s - self.lag_s
         while len(poses) > 2 and poses[1].time_s <= time_s:

@@ -1,4 +1,4 @@
-"""A referee who rules only while the local player owns the ball, and otherwise takes the other side's word."""
+"""A referee who rules only while the player owns the ball, and otherwise takes the other side's word."""
 
 from collections.abc import Sequence
 from typing import TypeVar

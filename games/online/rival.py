@@ -1,4 +1,4 @@
-"""The opponent's seat, filled by somebody elsewhere: their moves and poses come in, and the player's go out."""
+"""The opponent's seat, filled by somebody elsewhere: their moves and poses come in, and ours go out."""
 
 from collections.abc import Sequence
 

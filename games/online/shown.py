@@ -9,10 +9,10 @@ from engine.snapshot import Contact
 from engine.spatial.vector import ZERO, Vector, add, clamp, length, lerp, scale, sub
 from engine.world.world import World
 
-SLOWER, FASTER = 0.25, 0.6  # than its true speed, while it falls back or catches up
+SLOWER, FASTER = 0.25, 0.75  # than its true speed, while it falls back or catches up
 CATCH_UP_TICKS = 40  # it goes faster still if it would otherwise take much longer than this
 WAITING = 0.1  # of its speed, beside a player who has not been heard from
-FURTHEST_TICKS = TICK_HZ // 2  # ahead of the drawn ball; a hit that lies further on is shown sooner
+FURTHEST_TICKS = TICK_HZ // 3  # ahead of the drawn ball; a hit that lies further on is shown sooner
 NEAR_M = 0.35  # a ball that is drawn further than this from a hit glides onto its new path,
 GLIDE = 0.94  # and keeps this share of the gap in each tick
 
@@ -51,8 +51,11 @@ class ShownBall:
         self._next.append((min(max(flight.hit.flown, done), done + FURTHEST_TICKS + 1), flight))
 
     def advance(self, towards: float | None, ticks: float = 1.0, wait: bool = False) -> list[Contact]:
-        """Fly for about so many ticks, coming nearer to the tick `towards`. Returns what it met."""
-        behind = 0.0 if towards is None else towards - self.tick - ticks
+        """Fly for about so many ticks, and return what it met.
+
+        It comes nearer to the tick `towards`, except just before a hit, where it must keep with the racquet.
+        """
+        behind = 0.0 if towards is None or self._next else towards - self.tick - ticks
         step = ticks + clamp(behind, -SLOWER * ticks, max(FASTER, behind / CATCH_UP_TICKS) * ticks)
         self._flown += WAITING * ticks if wait and not self._next else step
         self._gap, contacts = scale(self._gap, GLIDE**ticks), []

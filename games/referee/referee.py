@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from engine.events import TICK_HZ
+from engine.online import Outcome
 from engine.snapshot import Contact, Rally, Score
 from engine.world.world import World
 from games.referee import SAME_HIT_S
@@ -12,7 +13,7 @@ from games.referee.bodies import in_the_way, interference, is_hit
 from games.referee.book import Book, Drill, Play
 from games.referee.scoring import SEATS, Tally
 from games.referee.sports import Racquetball, Sport, Squash, Stance
-from games.rules import Rules
+from games.rules import MatchRules, Rules
 
 CLEAR_S = 0.3  # a ball that is tossed or dropped passes through the racquet at first, wherever that is held
 LOOK_AHEAD_TICKS = 2 * TICK_HZ
@@ -26,6 +27,8 @@ class Referee:
         self.score = Score(server=SEATS[0] if rules.match else None, balls=0 if rules.machine else None)
         self.play, self.tally = Play(), Tally()
         self._touched_s, self._hit_s = [-SAME_HIT_S] * len(racquets), -SAME_HIT_S
+        self.spoken = ("you", "the opponent")
+        self.halted = False  # nobody may serve for now
         self._may_pick_up, self._clear_s = False, 0.0
         self._hindered: Play | None = None
         self._position = world.position(ball)
@@ -147,24 +150,37 @@ class Referee:
         self._may_pick_up = False
         if not self.score.in_play:
             return
-        score, winner, rules = replace(self.score, in_play=False), None, self.book.rules
-        reason = play.reason.capitalize()
+        score, rules = self.score, self.book.rules
         if rules.match and self.sport:
-            if play.stage == "dropped" and not self.book.strict:
-                self.score = replace(score, call=f"{reason}: serve again")
-                return
-            self.tally.faults += play.verdict == "fault"
-            if play.verdict == "fault" and self.tally.faults < rules.match.serves:
-                self.score = replace(score, call=f"{reason}: second serve")
-                return
-            if play.verdict == "let":
-                score, self.tally.faults = replace(score, call="let"), 0
-            else:
-                seat = play.striker if play.verdict == "won" else 1 - play.striker
-                score, winner = self.tally.award(score, seat, rules.match, self.sport), SEATS[seat]
-            score = replace(score, call=f"{reason}: {score.call}")
-        elif rules.machine:
-            points = score.points[0] + play.points
+            self._decide(play, rules.match, self.sport)
+            return
+        if rules.machine:
+            points, reason = score.points[0] + play.points, play.reason.capitalize()
             call = f"{reason}: +{play.points}" if play.points else reason
             score = replace(score, points=(points, 0), best=max(score.best, points), call=call)
-        self.score = replace(score, rallies=score.rallies + 1, last=Rally(score.rally, winner, play.reason))
+        self.score = _ended(score, None, play.reason)
+
+    def _decide(self, play: Play, rules: MatchRules, sport: Sport) -> None:
+        if play.stage == "dropped" and not self.book.strict:
+            self._announce(self.score, play.reason, "serve again", None)
+        elif play.verdict == "fault" and self.tally.faults + 1 < rules.serves:
+            self.tally.faults += 1
+            self._announce(self.score, play.reason, "second serve", None)
+        elif play.verdict == "let":
+            self.tally.faults = 0
+            self._announce(self.score, play.reason, "let", None)
+        else:
+            seat = play.striker if play.verdict == "won" else 1 - play.striker
+            score, outcome = self.tally.award(self.score, seat, rules, sport)
+            self._announce(score, play.reason, outcome, seat)
+
+    def _announce(self, score: Score, reason: str, outcome: Outcome, seat: int | None) -> None:
+        """`seat` has won the rally."""
+        gainer = "" if seat is None else f" to {self.spoken[seat]}"
+        self.score = replace(score, in_play=False, call=f"{reason.capitalize()}: {outcome}{gainer}")
+        if outcome not in ("serve again", "second serve"):
+            self.score = _ended(self.score, None if seat is None else SEATS[seat], reason)
+
+
+def _ended(score: Score, winner: str | None, reason: str) -> Score:
+    return replace(score, in_play=False, rallies=score.rallies + 1, last=Rally(score.rally, winner, reason))

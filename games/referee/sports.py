@@ -65,7 +65,7 @@ class Sport(Book, ABC):
 
     @abstractmethod
     def opener(self, games_played: int, last_winner: int, totals: tuple[int, int]) -> int:
-        """Who serves first in the next game. The player, in seat 0, opens the match."""
+        """Who serves first in the next game. Here 0 is whoever opened the match."""
 
 
 class Racquetball(Sport):
