@@ -24,7 +24,7 @@ from engine.display.pacing import without_collections
 from engine.display.view import ray
 from engine.events import TICK_HZ, Recentre, Sample, Serve
 from engine.snapshot import Contact, Snapshot
-from engine.spatial.vector import ZERO
+from engine.world.effects import blown_up
 from games.mouse import MousePlayer
 from ui import coach
 from ui.hud import Controls, hud
@@ -133,13 +133,13 @@ class Court:
                     elapsed_s = 0.0
                 steer(self.camera, elapsed_s)
                 if "B" not in self._unbound:  # whoever may build may fly
-                    self.pilot.fly(elapsed_s, stick=self._wearer.flight() if self._wearer else ZERO)
+                    self.pilot.fly(elapsed_s, by_hand=bool(self._wearer and self._wearer.flying_hand))
                 screen.show(self.advance(elapsed_s, screen.outlet.lead_s))
         finally:
             screen.window.hold_pointer(False)
             self.pilot.land()
             if self._wearer:
-                self._wearer.aiming_hand = None
+                self._wearer.aiming_hand = self._wearer.flying_hand = None
             if self.mouse or self.live:
                 self._memory.note_rally(self.player_name, self._game.file.name, self._game.referee.score.best)
 
@@ -188,6 +188,8 @@ class Court:
         keys = tuple(key for key in keys if key[0] not in self._unbound)
         if game.world.portals and not (self._wearer or self._unbound):
             keys = FLYING_KEYS + keys
+        if game.world.stopped:
+            hint = blown_up(game.world.stopped[-1])
         if time.perf_counter() < self._message_ends_s:
             hint = self._message
         score, notice = game.referee.score, self.match.feed.notice()
@@ -220,8 +222,7 @@ class Court:
                 if self.match.last_tick is None:
                     return False
             if self._wearer and hasattr(event, "side"):
-                if message := self._wearer.handle(event):
-                    self.say(message)
+                self._wearer.handle(event)
                 continue
             if key and key in keys:
                 keys[key]()

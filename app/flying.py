@@ -29,10 +29,10 @@ def held_keys() -> tuple[Vector, float]:
     return scale((0.0, up, back), speed_mps), TURN_RADPS * (held[pygame.K_LEFT] - held[pygame.K_RIGHT])
 
 
-def by_stick(controllers: Iterable[Controller], head: Pose, backwards: bool = True) -> Vector:
+def by_stick(controllers: Iterable[Controller], head: Pose) -> Vector:
     """Where the one that is pushed furthest points, in steps of 0.1 m/s so that few edits are posted."""
     _, aim, _, (_, forward) = max(controllers, key=lambda each: abs(each.stick[1]), default=Controller())
-    if aim is None or (forward < 0 and not backwards):
+    if aim is None:
         return ZERO
     push = math.copysign(max(abs(forward) - STICK_REST, 0.0) / (1 - STICK_REST), forward)
     way = unrotate(from_heading(heading(head.rotation)), rotate(aim.rotation, FORWARD))

@@ -6,7 +6,7 @@ from engine.errors import UserError
 from engine.world.catalogue import interactions, settings
 from engine.world.file import Table
 from engine.world.world import World
-from ui.editor.lines import INKS
+from ui.editor.lines import ink_of
 from ui.panel.messages import CellView, Grid, Listed, MatrixAsk, Parameter
 
 MOST_NAMES = 40  # of rows, and of columns; the others are reached by typing part of a name
@@ -19,13 +19,12 @@ def grid(world: World, ask: MatrixAsk) -> Grid:
     targets = sorted(names, key=lambda name: name not in world.free)[:MOST_NAMES]
     actors = ["room", *sorted(names, key=lambda name: name in world.free)[:MOST_NAMES]]
     columns = [world.matrix.acting_on(target) for target in targets]
-    cells = [
-        [" ".join(item["name"] for item in column.get(actor, ())) for column in columns] for actor in actors
-    ]
+    lists = ([column.get(actor, ()) for column in columns] for actor in actors)
+    cells = [[(", ".join(item["name"] for item in do), ink_of(do)) for do in row] for row in lists]
     opened = None
     with suppress(UserError):  # one of the two may have been deleted
         opened = ask.cell and _cell(world, *ask.cell)
-    return Grid(actors, targets, cells, max(len(names) - MOST_NAMES, 0), INKS, opened)
+    return Grid(actors, targets, cells, max(len(names) - MOST_NAMES, 0), opened)
 
 
 def _cell(world: World, actor: str, target: str) -> CellView:

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from app import library
+from app.club.menus import clubhouse
 from app.editor import menus as worlds
 from app.headset import menus as headset
 from app.stage import BACK_ENTRY, Entry, Stage
@@ -35,6 +36,7 @@ def _title(stage: Stage) -> list[Entry]:
         *(_game(stage, name) for name in FIRST_GAMES),
         Entry("More games", "Other courts, and practice with a ball machine", partial(_more_games, stage)),
         worlds.entry(stage),
+        Entry("Clubhouse", "Host or join, and play other people", partial(clubhouse, stage)),
         Entry("Replays", "Watch a recent game", partial(_replays, stage, 0)),
         *_common(stage),
     ]

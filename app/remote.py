@@ -20,7 +20,7 @@ from engine.errors import UserError
 from engine.events import SetCell
 from engine.properties import with_value
 from engine.snapshot import Score
-from games.file import DRILLS, GAMES, load_game
+from games.file import DRILLS, GAMES, WORLDS, load_game
 from games.rules import DIFFICULTIES
 from tracking.player import Player, list_players
 from ui.panel import messages
@@ -50,7 +50,7 @@ class Remote:
         self._link: Link[Ask] | None = None
         self._sensors = SensorDesk(stage.session)
         self._inspector: Inspector | None = None
-        files = {name: load_game(name) for name in (*GAMES, *DRILLS)}
+        files = {name: load_game(name) for name in (*GAMES, *DRILLS, *WORLDS)}
         self._games = tuple(Offer(name, file.name, file.game.summary) for name, file in files.items())
         self._calls, self._ticks, self._ticked_s = 0, 0, 0.0
         self._listed: object = None  # what the lists were last made for

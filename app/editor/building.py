@@ -14,6 +14,7 @@ from app.screen import STALL_S, Frame, Screen, steer, turn_by_drag
 from app.stage import Stage
 from engine.events import TICK_S, Serve, Turn
 from engine.spatial.vector import ZERO, Vector
+from engine.world.effects import blown_up
 from ui.editor.board import Button, Page, warning
 from ui.editor.editor import Editor
 
@@ -21,18 +22,21 @@ from ui.editor.editor import Editor
 def build(stage: Stage, draft: Path | None = None) -> None:
     """Until the player goes back to play. A `draft` is taken up at once."""
     if court := stage.court:
-        Building(court, stage.screen, draft).run()
+        Building(court, stage.screen, draft, reads_buttons=stage.session.venue is None).run()
         stage.go(stage.play)
 
 
 class Building:
-    def __init__(self, court: Court, screen: Screen, draft: Path | None = None) -> None:
+    def __init__(
+        self, court: Court, screen: Screen, draft: Path | None = None, reads_buttons: bool = True
+    ) -> None:
+        """At a site, the wand's buttons arrive as keys, and so are not to be read from its samples."""
         self._court, self._screen, self._workshop = court, screen, court.workshop
         self._match, self._game = court.match, court.match.game
         self.editor = editor = Editor(self._workshop.bench, self._tools, self._extras)
         self._controls = Controls(editor, screen, {pygame.K_s: self._save})
         self._done = False
-        self.reads_buttons = True  # a site's wand sends keys instead
+        self._reads_buttons = reads_buttons
         self._frame = court.frame()
         with editor.guarded():
             if draft:
@@ -67,7 +71,7 @@ class Building:
         for event in events:
             if not controls.handle(event):
                 self._handle(event)
-        controls.feel(court.hand_samples if self.reads_buttons else ())
+        controls.feel(court.hand_samples if self._reads_buttons else ())
         if not pygame.key.get_mods() & (pygame.KMOD_CTRL | pygame.KMOD_META):
             steer(court.camera, elapsed_s)
         court.pilot.fly(elapsed_s, not editor.carried, controls.flies_by_hand, self._stick())
@@ -76,7 +80,8 @@ class Building:
         waiting = editor.world is not self._game.world
         frame = self._frame = court.advance(max(elapsed_s, TICK_S * waiting), screen.outlet.lead_s)
         self._aim(0.0, pointing=False)
-        notice = self._match.feed.notice()
+        stopped = self._game.world.stopped
+        notice = blown_up(stopped[-1]) if stopped else self._match.feed.notice()
         return frame._replace(marks=controls.marks(), overlay=warning(notice))
 
     def _aim(self, elapsed_s: float, pointing: bool = True) -> None:

@@ -4,9 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from app.editor import drafts
-from app.editor.workshop import SHIPPED
 from app.stage import BACK_ENTRY, Entry, Stage
-from games.file import DRILLS, GAMES, GameFile, load_game
+from games.file import DRILLS, GAMES, WORLDS, GameFile, load_game
 
 WORLDS_A_PAGE = 7
 
@@ -25,12 +24,8 @@ def _worlds(stage: Stage, first: int) -> None:
             Entry(f"{draft.title}: unsaved edits", drafts.when(path), partial(_draft, stage, path, draft))
             for path, draft in drafts.waiting().items()
         ),
-        *(Entry(path.stem, "Yours", partial(_world, stage, path)) for path in own),
-        *(
-            _shipped(stage, path)
-            for path in sorted(SHIPPED.rglob("*.toml"))
-            if path.stem not in GAMES + DRILLS
-        ),
+        *(Entry(path.stem, "Yours", partial(_world, stage, str(path))) for path in own),
+        *(_shipped(stage, name) for name in WORLDS),
         Entry("Edit a court", "Start from one of the games", partial(_courts, stage)),
     ]
     later = first + WORLDS_A_PAGE
@@ -39,13 +34,13 @@ def _worlds(stage: Stage, first: int) -> None:
     stage.choose("Worlds", "B opens the editor during any game", lambda: [*page, *more, BACK_ENTRY])
 
 
-def _shipped(stage: Stage, path: Path) -> Entry:
-    file = load_game(str(path))
-    return Entry(file.name, file.game.summary, partial(_world, stage, path))
+def _shipped(stage: Stage, name: str) -> Entry:
+    file = load_game(name)
+    return Entry(file.name, file.game.summary, partial(_world, stage, name))
 
 
-def _world(stage: Stage, path: Path) -> None:
-    file = load_game(str(path))
+def _world(stage: Stage, name_or_path: str) -> None:
+    file = load_game(name_or_path)
     entries = [
         Entry("Play", "", partial(stage.start, file)),
         Entry("Edit", "While it runs", partial(_edit, stage, file)),

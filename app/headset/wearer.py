@@ -5,11 +5,10 @@ from collections.abc import Iterable
 
 import pygame
 
-from app.flying import by_stick
 from app.headset.tracker import HeadsetTracker
 from app.match import Match
 from engine.display.overlay import Mark
-from engine.display.xr.reading import SIDES, Side
+from engine.display.xr.reading import Side
 from engine.events import Recentre, Serve, Teleport, Turn
 from engine.snapshot import Contact
 from engine.spatial.pose import Pose, apply, compose, invert
@@ -39,7 +38,7 @@ class Wearer:
         waist = sub(self._game.rules.waist, (0.0, WAIST_M, 0.0))
         self.room_from_stage = Pose(waist, NO_ROTATION)  # until the court has been centred
         self.aiming_hand: Side | None = None  # while a teleport is being aimed
-        self._flies = False  # with the stick forward, in place of teleporting
+        self.flying_hand: Side | None = None  # while its stick is pulled back
 
     def follow(self, contacts: Iterable[Contact]) -> None:
         """Call after the ticks of each frame."""
@@ -52,34 +51,28 @@ class Wearer:
                 strength = clamp(contact.speed_mps / HARD_HIT_MPS, FAINTEST_PULSE, 1.0)
                 self._visor.headset.pulse(self._tracker.side, strength, PULSE_S)
 
-    def handle(self, key: pygame.Event) -> str:
-        """Returns what to say. In a rally the racquet hand's controller is ignored: a swing squeezes it."""
+    def handle(self, key: pygame.Event) -> None:
+        """During a rally the racquet hand's controller does nothing: a swing squeezes it."""
         in_play = self._game.referee.score.in_play
         if key.type == pygame.KEYUP:
+            if key.key == pygame.K_DOWN and key.side == self.flying_hand:
+                self.flying_hand = None
             if key.key == pygame.K_UP and key.side == self.aiming_hand:
                 if arc := self._arc():
                     self._match.post(Teleport(arc[-1]))
                 self.aiming_hand = None
         elif in_play and key.side == self._tracker.side:
-            return ""
+            return
         elif key.key == pygame.K_SPACE and not in_play:
             self._match.post(Serve())
         elif key.key == pygame.K_c:
             self._match.post(Recentre())
-        elif key.key == pygame.K_DOWN and not self._game.rules.full_court:
-            self._flies = not self._flies
-            return f"The stick now {'flies' if self._flies else 'teleports'}"
-        elif key.key == pygame.K_UP and not self._flies:
+        elif key.key == pygame.K_UP:
             self.aiming_hand = key.side
+        elif key.key == pygame.K_DOWN:
+            self.flying_hand = key.side
         elif key.key in SNAPS_RAD:
             self._match.post(Turn(SNAPS_RAD[key.key]))
-        return ""
-
-    def flight(self) -> Vector:
-        """What a stick that is pushed forward asks for."""
-        now, busy = self._visor.now, self._tracker.side if self._game.referee.score.in_play else None
-        controllers = [now.controller(side) for side in SIDES if side != busy and self._flies]
-        return by_stick(controllers, self._visor.head, backwards=False)
 
     def foreseen(self) -> dict[str, Pose]:
         """The runtime's own prediction for the next frame, which has accelerometers to go by."""

@@ -5,13 +5,17 @@ import pytest
 
 from app.camera import Camera
 from app.feeds import PuppetFeed
-from app.flying import Pilot
+from app.flying import Pilot, by_stick
 from app.match import Match
-from engine.events import TICK_S, Fly, UseSensors
-from engine.spatial.rotation import heading
+from engine.display.xr.reading import Controller
+from engine.events import TICK_S, Fly
+from engine.spatial.pose import Pose, apply, invert
+from engine.spatial.rotation import from_heading, heading
 from games.autoplay import AutoPlayer
 from games.file import parse_game
 from games.game import Game
+from tests.app.editor.conftest import clock  # noqa: F401 (a fixture)
+from tests.app.editor.users import HandUser
 from tracking.player import Player
 
 DOOR = {
@@ -43,26 +47,50 @@ def match():
 
 
 def test_the_free_camera_goes_through_a_portal(held, match):
-    pilot, camera = Pilot(match), Camera(match.game.rules)
-    while camera.next_mode() != "free":
-        pass
-    held[pygame.K_w] = True
+    camera = Camera(match.game.rules)
+    pilot = Pilot(match.game, match.post, camera, tracked=False)
+    held[pygame.K_UP] = True
     for _ in range(120):
         if match.game.world.room == "a":
-            pilot.steer(camera, TICK_S)
+            pilot.fly(TICK_S)
+            pilot.follow()
             match.tick()
     eye = camera.view(match.game.snapshot, (1, 1)).eye
     assert match.game.world.room == "b"
     assert (*eye.position, heading(eye.rotation)) == pytest.approx((5, 1.6, 2, 1.5708), abs=1e-4)
 
 
-def test_a_stick_or_a_key_flies_a_tracked_player_until_it_is_let_go(held, match, monkeypatch):
-    posted, pilot, camera = [], Pilot(match), Camera(match.game.rules)
-    match.game.tick((), [UseSensors({"hand": "hand"})])
-    monkeypatch.setattr(match, "post", posted.append)
-    for kind in (pygame.KEYDOWN, pygame.KEYDOWN, pygame.KEYUP):
-        pilot.handle(pygame.Event(kind, key=pygame.K_DOWN, side="left"))
-        pilot.steer(camera, TICK_S)
-    camera.mode, held[pygame.K_e] = "first-person", True
-    pilot.steer(camera, TICK_S)
-    assert posted == [Fly((0, 0, -3), by_hand=True), Fly(), Fly((0, 3, 0))]
+def test_a_hand_or_a_key_flies_a_tracked_player_until_it_is_let_go(held, match):
+    posted = []
+    pilot = Pilot(match.game, posted.append, Camera(match.game.rules), tracked=True)
+    for by_hand in (True, True, False):
+        pilot.fly(TICK_S, by_hand=by_hand)
+    held[pygame.K_PAGEUP] = True
+    pilot.fly(TICK_S)
+    pilot.land()
+    assert posted == [Fly((0, 0, -3), by_hand=True), Fly(), Fly((0, 3, 0)), Fly()]
+
+
+def test_a_stick_flies_where_its_controller_points():
+    head, left = Pose((0, 0, 0), from_heading(1.0)), Pose((0, 0, 0), from_heading(1.0 + 1.5708))
+    resting = Controller(aim=head, stick=(0.0, 0.2))
+    assert by_stick([resting], head) == (0, 0, 0)
+    assert by_stick([resting, Controller(aim=left, stick=(0.0, 1.0))], head) == (-3, 0, 0)
+
+
+def test_the_camera_follows_a_tracked_player_through_a_portal(held, clock):  # noqa: F811
+    user = HandUser(parse_game(TWO_ROOMS | {"object": [DOOR | {"size": [3, 4]}]}, "test"), clock)
+    court, game = user.court, user.game
+
+    def player_as_seen():
+        user.pass_time()
+        court.pilot.fly(1 / 60)
+        snapshot = court.advance(1 / 60).snapshot
+        return apply(invert(court.camera.view(snapshot, (16, 9)).eye), game.rig.spot)
+
+    before = [player_as_seen() for _ in range(5)][-1]
+    held[pygame.K_UP] = True
+    for _ in range(45):
+        now = player_as_seen()
+    assert game.world.room == "b" and game.rig.spot[0] < 5 and game.rig.spot[2] == pytest.approx(2, abs=0.3)
+    assert now == pytest.approx(before, abs=1e-6)

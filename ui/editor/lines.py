@@ -29,8 +29,9 @@ INKS = {
 
 
 def ink_of(do: Sequence[Table]) -> str:
-    """That of a cell's last interaction, which is the one that someone added."""
-    return INKS.get(do[-1]["name"], QUIET_INK) if do else QUIET_INK
+    """That of a cell's last interaction, but bounce's only if it is alone: nearly every cell has it."""
+    names = sorted((item["name"] for item in do), key=lambda name: name != "bounce")
+    return INKS.get(names[-1], QUIET_INK) if names else QUIET_INK
 
 
 def line(start: Vector, end: Vector, colour: str, half_rad: float = THIN_RAD, strength: float = 1.0) -> Mark:

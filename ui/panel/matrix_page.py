@@ -9,7 +9,7 @@ import ttkbootstrap as ttk
 from ui.panel.cell_form import CellForm
 from ui.panel.look import CHOSEN, HOVER, PAPER, SHADE, Act, button, enable, pixels, put, remark
 from ui.panel.messages import Grid, Lists, MatrixAsk, SaveWorld, State, Undo
-from ui.theme import ACCENT, INK, QUIET_INK
+from ui.theme import ACCENT, INK
 
 COLUMN_PX, ROW_PX = 100, 22
 LETTERS = 14  # that a cell has room for
@@ -105,7 +105,7 @@ class MatrixPage:
                 move((at + 1 > last * count + 0.01) - (at < first * count - 0.01), "units")
 
     def _draw(self) -> None:
-        grid, (width, height) = self._grid or Grid([], [], [], 0, {}, None), self._size
+        grid, (width, height) = self._grid or Grid([], [], [], 0, None), self._size
         right, bottom = width * len(grid.targets), height * len(grid.actors)
         for canvas in (self._top, self._side, self._body):
             canvas.delete("all")
@@ -115,7 +115,7 @@ class MatrixPage:
             self._write(self._top, 0, column, name, ACCENT if name == target else INK)
         for row, (name, cells) in enumerate(zip(grid.actors, grid.cells, strict=True)):
             self._write(self._side, row, 0, name, ACCENT if name == actor else INK)
-            for column, (other, text) in enumerate(zip(grid.targets, cells, strict=True)):
+            for column, (other, (text, ink)) in enumerate(zip(grid.targets, cells, strict=True)):
                 chosen, x, y = (name, other) == self._cell, column * width, row * height
                 fill = CHOSEN if chosen else HOVER if name == other else SHADE
                 outline = ACCENT if chosen else fill
@@ -123,8 +123,7 @@ class MatrixPage:
                     x + 1, y + 1, x + width - 2, y + height - 2, fill=fill, outline=outline
                 )
                 if text:
-                    ink = grid.inks.get(text.rpartition(" ")[2], QUIET_INK)
-                    self._write(self._body, row, column, text.replace(" ", ", "), ink)
+                    self._write(self._body, row, column, text, ink)
 
     def _write(self, canvas: tkinter.Canvas, row: int, column: int, text: str, ink: str) -> None:
         (width, height), text = self._size, text if len(text) <= LETTERS else f"{text[: LETTERS - 1]}…"

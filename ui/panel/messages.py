@@ -184,9 +184,8 @@ class CellView(msgspec.Struct, frozen=True):
 class Grid(msgspec.Struct, frozen=True):
     actors: list[str]
     targets: list[str]
-    cells: list[list[str]]  # by actor, then by target: the interactions' names, with spaces between
+    cells: list[list[tuple[str, str]]]  # by actor, then by target: its words, and their colour
     left_out: int
-    inks: dict[str, str]  # the colours that the editor gives them
     opened: CellView | None
 
 

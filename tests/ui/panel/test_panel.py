@@ -154,8 +154,8 @@ def test_the_matrix_is_edited_in_its_grid_then_undone_and_saved(user, backwall, 
         user.click("Matrix")
         user.find("Each row acts on each column")
         body = max((w for w in user.widgets() if w.kind == "Canvas"), key=lambda w: w.width * w.height)
-        user.click(body._replace(y=body.y + 22, width=100, height=22))  # the floor's row, the ball's column
-        user.find("bounce", kinds=("Row",))
+        cell = body._replace(y=body.y + 22, width=100, height=22)  # the floor's row, the ball's column
+        user.until(lambda: user.click(cell) or [w for w in user.widgets() if w.text == "bounce"])
         user.choose(user.find("Insert", kinds=("TCombobox",)), "attract")
         user.type(user.beside("Strength")[0], "much")
         user.find('strength is "much", but must be a number')
