@@ -1,9 +1,7 @@
 """The game's end of the control panel: starts it, does what it asks, and tells it how things stand."""
 
-import os
 import re
 import subprocess
-import sys
 import time
 from contextlib import suppress
 from functools import partial
@@ -16,6 +14,7 @@ from app.inspector import OUTSIDE_THE_WORLD, Inspector
 from app.matrix_desk import grid
 from app.sensors import SensorDesk, choice_for
 from calibration.typed import with_hand, with_lengths
+from engine import children
 from engine.errors import UserError
 from engine.events import SetCell
 from engine.properties import with_value
@@ -31,7 +30,7 @@ from ui.panel.messages import PLAYER, AnyAction, Ask, Grid, Lists, Offer, Sheet,
 if TYPE_CHECKING:
     from app.stage import Activity, Stage
 
-PANEL = (sys.executable, "-P", "-m", "ui.panel")
+PANEL = children.python("ui.panel")
 MOST_ASK_BYTES = 1 << 20  # far more than anyone types
 PAUSED_AFTER_S = 0.3  # with no tick for this long, the game is called paused
 NO_GAME = "no game is being played; start one first"
@@ -63,11 +62,7 @@ class Remote:
         if self._process and self._process.poll() is None:
             return
         self.close()
-        paths = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}
-        self._process = subprocess.Popen(
-            PANEL, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
-        )
+        self._process = children.start(PANEL)
         assert self._process.stdin and self._process.stdout
         self._link, self._listed = Link(self._process.stdout, self._process.stdin, Ask, MOST_ASK_BYTES), None
         self._link.listen()

@@ -71,6 +71,8 @@ def start(session, monkeypatch):
 @pytest.fixture
 def ask(start, tmp_path):
     asks, states = tmp_path / "asks", tmp_path / "states"
+    if sys.platform == "win32":
+        pytest.skip("needs a named pipe")
     os.mkfifo(asks)
     end = start(RELAY, asks, states)
     with asks.open("wb", buffering=0) as pipe:
