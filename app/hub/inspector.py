@@ -3,6 +3,7 @@
 Apart from the hub, a slow edit delays nobody's poses or events, and the simulator's memory is given back.
 """
 
+import functools
 import os
 import pickle
 import posixpath
@@ -11,14 +12,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec import NODEFAULT, Struct
+from msgspec.structs import fields, replace
 
 from engine.children import parents_pipes
 from engine.errors import UserError
 from engine.events import EnterRoom, MoveObject, WorldEdit
 from engine.meshes import SUFFIXES, read_mesh
 from engine.network.grid import Grid
-from engine.network.protocol import Changed, Tables, encode
+from engine.network.protocol import Changed, Tables, digest_of, encode
 from engine.network.sequencer import new_mark
 from engine.network.state import RoomState, difference
 from engine.network.transfer import file_digest
@@ -38,9 +40,9 @@ def load(world: str, cells: int, broadcast: bool) -> tuple[dict[str, RoomState],
     rooms = {}
     for name in [room.name for room in file.rooms] or [""]:
         grid = _grid(World(file, name), cells, broadcast)
-        rooms[name or file.name or "World"] = RoomState(
-            _shared(one_room(file, name)), files, grid, new_mark()
-        )
+        room = one_room(file, name)
+        origin = digest_of(encode(_stated(replace(room, folder="", filename=""))))
+        rooms[name or file.name or "World"] = RoomState(_shared(room), files, grid, new_mark(), origin=origin)
     return rooms, file.folder
 
 
@@ -97,6 +99,23 @@ def _follows_rules(file: GameFile, world: World) -> bool:
 
 def _shared(file: GameFile) -> Tables:
     return as_tables(replace(file, folder=""))
+
+
+@functools.cache
+def _defaults(kind: type[Struct]) -> list[tuple[str, object]]:
+    return sorted(
+        (each.name, each.default if each.default_factory is NODEFAULT else each.default_factory())
+        for each in fields(kind)
+    )
+
+
+def _stated(value: object) -> object:
+    """Without defaults, so that a room keeps its edits when a later release adds a property."""
+    if isinstance(value, Struct):
+        given = ((key, getattr(value, key), default) for key, default in _defaults(type(value)))
+        stated = {key: _stated(item) for key, item, default in given if item != default}
+        return value.__struct_config__.tag, stated
+    return [*map(_stated, value)] if isinstance(value, tuple) else value
 
 
 def _grid(world: World, cells: int, broadcast: bool) -> Grid:

@@ -33,7 +33,7 @@ class Sequencer:
     def __init__(self, name: str, fresh: RoomState, journal: Journal, editor: Editor, send: Sender) -> None:
         """A room carries on from the journal, unless the world that it began as is no longer `fresh`'s."""
         self.name, self._journal, self._editor, self._send = name, journal, editor, send
-        self._stored_as = f"{name} {wire.digest_of(wire.encode(fresh.world))}"
+        self._stored_as = f"{name} {fresh.origin}"
         self.state = journal.load(self._stored_as) or fresh
         if (self.state.files, self.state.grid) != (fresh.files, fresh.grid):
             self.state = replace(self.state, files=fresh.files, grid=fresh.grid, mark=fresh.mark)

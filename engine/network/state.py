@@ -69,6 +69,7 @@ class RoomState(msgspec.Struct):
     locks: dict[Component, int] = {}
     kept: dict[tuple[str, str], tuple[int, bytes]] = {}  # stream and key to seat and data, oldest first
     done: dict[int, tuple[int, int]] = {}  # each seat's last visit, and the serial of its last action
+    origin: str = ""  # a digest of what the world's file says of the room, under which its edits are kept
 
     def has(self, seat: int, visit: int) -> bool:
         return seat in self.members and self.members[seat].visit == visit

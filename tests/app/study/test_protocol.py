@@ -67,7 +67,7 @@ def test_a_condition_overrides_the_protocol_in_any_letter_case(tmp_path):
 
 
 def test_a_world_file_is_found_beside_the_protocol(tmp_path):
-    (tmp_path / "moon.toml").write_text("gravity = 1.6")
+    (tmp_path / "moon.toml").write_text('gravity = 1.6\nobject = [{ name = "blue", type = "ball" }]')
     assert study(tmp_path, LAST.replace("squash", "moon.toml")).practice.file.gravity == 1.6
 
 

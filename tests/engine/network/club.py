@@ -48,7 +48,8 @@ def two_rooms(files=(), broadcast=False, objects=OBJECTS):
         "hall": Grid.over((0, 0), (100, 100), 10, broadcast),
         "court": Grid.over((0, 0), (6, 12), 10, broadcast),
     }
-    rooms = {name: RoomState({"object": objects}, digests, grid, new_mark()) for name, grid in grids.items()}
+    world, origin = {"object": objects}, repr(objects)
+    rooms = {name: RoomState(world, digests, grid, new_mark(), origin=origin) for name, grid in grids.items()}
     return Premises(rooms, {file_digest(path): path for path in files}, editor)
 
 
