@@ -18,6 +18,7 @@ ROOTS = {"game": "rules", "tracking": "settings", "room": "room"}  # of the tree
 OUTSIDE_THE_WORLD = ("game", "tracking")
 NOT_SHOWN = ("version", "name", "folder", "filename", "object", "game")  # names, and what has rows of its own
 MOTION = ("position", "rotation", "velocity", "spin")  # live, so shown first
+SELDOM = ("path", "parent", "shared", "tags", "room", "like", "values", "model", "scale", "frames", "loop")  # last
 WIDEST_BITS = 63  # of a whole number in a recording
 MOST_ITEMS = 200  # a longer list, such as a captured path, is left to the world file
 
@@ -47,7 +48,7 @@ class Inspector:
         carried = moving if moving and self._nodes[name].parent else {}
         notes = dict.fromkeys(carried, "shown in the room's frame, but typed in its parent's")
         shown = (field for field in describe(type(declared)) if field.key in stated)
-        fields = tuple(sorted(shown, key=lambda field: field.key not in MOTION))
+        fields = tuple(sorted(shown, key=lambda field: (field.key not in MOTION, field.key in SELDOM)))
         kind = ROOTS.get(name) or type_name(declared) + ", shared" * ("/" in name)
         return Sheet(kind, fields, stated | moving | pending, tuple(pending), notes)
 

@@ -161,7 +161,8 @@ def test_the_matrix_is_edited_in_its_grid_then_undone_and_saved(user, backwall, 
         user.find('strength is "much", but must be a number')
         user.type(user.beside("Strength")[0], "2,5")
         user.until(lambda: user.beside("Strength")[0].text == "2.5")
-        user.choose(user.beside("Power")[0], "to.mass")
+        power = user.beside("Power")[0]
+        user.choose(power._replace(x=power.x + power.width - 12, width=2), "to.mass")  # by its arrow
         user.until(lambda: user.beside("Power")[0].text == "to.mass")
         user.click("Up")
         user.until(lambda: [w.text for w in user.widgets() if w.kind == "Row"] == ["attract", "bounce"])
