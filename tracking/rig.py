@@ -66,6 +66,7 @@ class Rig:
         self.roles: dict[str, Role] = {}
         self.in_room = False
         self.room_from_tracker: Pose | None = None  # None until the court has been centred
+        self.tracker_from_head: Pose | None = None  # of its sensor, when that was last heard from
         self._waist, self._level_from_tracker = waist, ORIGIN
         self._waiting_since_s = math.inf
         self._pointing = self._fixed = False
@@ -85,7 +86,7 @@ class Rig:
         if edit.new_source or edit.in_room != self.in_room:
             self.room_from_tracker = ORIGIN if edit.in_room else None
             self._level_from_tracker, self._waiting_since_s, self._pointing = ORIGIN, math.inf, False
-            self._fixed = False
+            self._fixed, self.tracker_from_head = False, None
             self._glide_from, self._glided_s = self._last.sensors if self._last else {}, 0.0
             self.forget()
         for sensor, role in self.roles.items():
@@ -177,6 +178,7 @@ class Rig:
 
     def _sensors(self, time_s: float) -> dict[Role, Pose] | None:
         sensors = self._aligner.at(time_s)
+        self.tracker_from_head = sensors.get("head", self.tracker_from_head)
         if "hand" not in sensors:
             return None
         if self.in_room:

@@ -15,6 +15,7 @@ from engine.spatial.vector import ZERO
 
 if TYPE_CHECKING:
     from app.camera import Camera
+    from app.match import Match
     from app.session import Session
 
 JOBS = ("serve", "menu", "grab", "fly")
@@ -49,9 +50,8 @@ class Controls(Buttons):
                 for job in JOBS:
                     if (number := getattr(self._wand, job)) is not None and changed >> number & 1:
                         down = bool(sample.buttons >> number & 1)
-                        if job == "serve":
-                            served |= down
-                        else:
+                        served |= down and job == "serve"
+                        if job != "serve" or self._editing:
                             self._jobs.append((job, down))
         return served
 
@@ -70,6 +70,14 @@ class Controls(Buttons):
             keys.append(_key(pygame.K_UP if self._pushes["forward"] > 0 else pygame.K_DOWN))
         self._travel(None if in_menu else camera)
         return keys
+
+    @property
+    def _match(self) -> "Match | None":
+        return self.session.match if self.session else None
+
+    @property
+    def _editing(self) -> bool:
+        return bool(self._match and not self._match.feed.buttons_serve)
 
     def _plug_in(self) -> None:
         present = [each for each in self._wanted if each.number < pygame.joystick.get_count()]
@@ -90,14 +98,14 @@ class Controls(Buttons):
                 self._pushes[way] = -push if way in axes.inverted else push
 
     def _keys(self, job: str, down: bool, in_menu: bool) -> Iterator[pygame.Event]:
-        match = self.session.match if self.session else None
+        match = self._match
         if job == "fly":
             self._pointing = down and not in_menu
         if in_menu or job == "menu":
             if down:
                 yield _key(MENU_KEYS[job])
-        elif match and not match.feed.buttons_serve:
-            if job == "grab":  # as a headset's trigger
+        elif self._editing:
+            if job in ("grab", "serve"):  # as a headset's trigger
                 kind = pygame.KEYDOWN if down else pygame.KEYUP
                 yield pygame.Event(kind, key=pygame.K_SPACE, mod=0, side="right")
         elif job == "serve" and down:
@@ -111,8 +119,7 @@ class Controls(Buttons):
         elapsed_s = min(self._then_s - before_s, LONGEST_STEP_S)
         right, up, forward, turn = (self._pushes[way] if camera else 0.0 for way in AXES)
         turn_rad = -turn * TURN_RADPS * elapsed_s
-        match = self.session.match if self.session else None
-        if match and isinstance(match.feed, LiveFeed):
+        if (match := self._match) and isinstance(match.feed, LiveFeed):
             velocity = (right * FLY_MPS, up * FLY_MPS, -forward * FLY_MPS)
             flight = Fly((0.0, 0.0, -FLY_MPS), by_hand=True) if self._pointing else Fly(velocity)
             if flight != self._flight:

@@ -21,7 +21,7 @@ UPRIGHT = 0.7  # a screen whose normal rises more than this is a floor, and one 
 
 class Standing:
     def __init__(self, viewer: Viewer) -> None:
-        self._at_rest = self._eyes = Pose(viewer.position, NO_ROTATION)
+        self._at_rest = Pose(viewer.position, NO_ROTATION)
         self._waist = (viewer.position[0], WAIST_M, viewer.position[2])
         self._home_camera: Vector | None = None  # of a world whose origin is the site's
 
@@ -40,14 +40,18 @@ class Standing:
 
     def of_player(self, game: Game, drawn: Snapshot) -> tuple[Pose, Pose]:
         """room_from_site and site_from_eyes. While the head is lost, the eyes stay where they last were."""
-        room_from_site = compose(game.rig.travelled, self.start(game))
-        if "head" not in game.rig.roles.values():
-            self._eyes = self._at_rest
-        elif game.tracked and game.avatar and "head" in game.avatar.sensors:
+        rig = game.rig
+        room_from_site = compose(rig.travelled, self.start(game))
+        if not ("head" in rig.roles.values() and rig.room_from_tracker and rig.tracker_from_head):
+            return room_from_site, self._at_rest
+        if game.tracked and game.avatar and "head" in game.avatar.sensors:  # the body drawn is predicted
             x, y, z, qx, qy, qz, qw = drawn.bodies[0].poses[Segment.HEAD].tolist()
-            room_from_eyes = compose(Pose((x, y, z), (qx, qy, qz, qw)), game.rig.player.head_from_eyes())
-            self._eyes = compose(invert(room_from_site), room_from_eyes)
-        return room_from_site, self._eyes
+            head = Pose((x, y, z), (qx, qy, qz, qw))
+        else:
+            head = compose(
+                compose(rig.room_from_tracker, rig.tracker_from_head), invert(rig.player.mount("head"))
+            )
+        return room_from_site, compose(invert(room_from_site), compose(head, rig.player.head_from_eyes()))
 
     def of_spectator(self, camera: Pose) -> tuple[Pose, Pose]:
         """The same. The viewer is at the camera, and level; but a world file's own camera moves nothing."""
