@@ -18,7 +18,7 @@ from app.walls.standing import Standing
 from app.walls.venue import Venue
 from app.walls.where import Where
 from engine.display.context import _sdl
-from engine.events import TICK_S, Sample, Serve
+from engine.events import TICK_S, Sample
 from engine.spatial.pose import Pose, apply
 from engine.spatial.rotation import NO_ROTATION, heading
 from games.file import load_game
@@ -91,9 +91,10 @@ def player(monkeypatch):
 def test_only_the_wands_serve_button_serves(player):
     player.wand.other_buttons = SERVE
     assert player.hold(GRAB) == [] and player.hold(MENU) == [(pygame.KEYDOWN, pygame.K_ESCAPE)]
-    assert not any(isinstance(edit, Serve) for _ in range(3) for edit in player.match.feed.take()[1])
-    player.wand.buttons = SERVE
-    assert sum(isinstance(edit, Serve) for _ in range(3) for edit in player.match.feed.take()[1]) == 1
+    player.wait(120)
+    assert not player.game.referee.score.in_play
+    player.hold(SERVE, ticks=10)
+    assert player.game.referee.score.in_play
 
 
 def test_the_wand_steps_through_menus_and_grabs_in_the_editor(player):
