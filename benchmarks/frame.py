@@ -92,6 +92,11 @@ def live():
     return game, LiveFeed(game, Tracker(rally()[2]), lambda: {role: role for role in ROLES})
 
 
+def autoplayed(name):
+    game = Game(load_game(name), Player())
+    return game, PuppetFeed(AutoPlayer(game, level=3, seed=0), ROLES)
+
+
 def backwall(each_frame, start, display="desktop", size=SIZE, seconds=None, recording=None):
     """The game's own frame loop, for the game and feed that `start` gives. A ball is always in play."""
     stop_the_clock()
