@@ -15,7 +15,9 @@ Count = Annotated[int, Meta(ge=0, le=1 << 31)]
 Box = Literal[-1, 1]  # the sign of X on the side of the serve
 Outcome = Literal["serve again", "second serve", "let", "serve", "point", "game", "match"]
 Words = Annotated[str, Meta(max_length=60, pattern=r"^[a-z -]*\Z")]
-Speed = Annotated[float, quantity("m/s", -150, 150)]  # the fastest squash ball on record made 79
+Name = Annotated[str, Meta(max_length=64, pattern=r"^[^\x00-\x1f\x7f-\x9f]+\Z")]
+Age = Annotated[float, quantity("s", 0, 1e10)]
+Speed = Annotated[float, quantity("m/s", -150, 150)]  # about twice the hardest of hits
 Spin = Annotated[float, quantity("rad/s", -1e4, 1e4)]
 Unit = Annotated[float, quantity("", -1.001, 1.001)]
 
@@ -82,7 +84,7 @@ class Terms(msgspec.Struct, frozen=True):
 
     match: int
     seats: tuple[Count, Count]  # by side
-    names: tuple[Annotated[str, Meta(max_length=64)], Annotated[str, Meta(max_length=64)]]
+    names: tuple[Name, Name]
     court: int  # a hash of the world and its scoring
     pace: Annotated[float, quantity("", 0.2, 1)]
     racquet_size: Annotated[float, quantity("", 0.5, 2)]
@@ -100,14 +102,14 @@ class Hear(msgspec.Struct, frozen=True, tag="hear"):
     """The other side made this move, so long ago."""
 
     move: Hit | Call
-    age_s: float = 0.0
+    age_s: Age = 0.0
 
 
 class See(msgspec.Struct, frozen=True, tag="see"):
     """The other side stood like this, so long ago."""
 
     avatar: bytes  # as engine.network.avatar packs it
-    age_s: float
+    age_s: Age
 
 
 class Hold(msgspec.Struct, frozen=True, tag="hold"):

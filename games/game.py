@@ -121,7 +121,7 @@ class Game(Arena):
                 self._use_rules(with_value(self.rules, edit.key, edit.value, edit.name))
             case Fly():
                 self.travel.flight = edit
-            case _ if isinstance(edit, OnlineEdit):
+            case _ if isinstance(edit, OnlineEdit) and self.rules.match:
                 self.rival, self._opponent = self.rival or Rival(self), None
                 self.rival.apply(edit)
             case _ if isinstance(edit, WorldEdit):

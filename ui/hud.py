@@ -27,7 +27,7 @@ MARGIN = 14
 CARD_WIDTH, CARD_HEIGHT = 148, 96
 CARD = TOP_LEFT.moved(MARGIN + CARD_WIDTH / 2, MARGIN + CARD_HEIGHT / 2)
 BANNER_WIDTH = PAGE[0] - 2 * (CARD_WIDTH + 2 * MARGIN)  # what the two cards leave free
-NAME_WIDTH = 56
+NAME_WIDTH = 62
 KEY_SIZE, ACTION_SIZE = 11, 12
 STRIP_HEIGHT = 30
 CAP_PADDING, CAP_GAP, CONTROL_GAP = 12, 6, 16
@@ -62,13 +62,13 @@ def _count(name: str, count: int, record: int) -> Iterator[Label | Box]:
 
 def _match(score: Score) -> Iterator[Label | Box]:
     """A row for each player: a dot for the server, games won, and points."""
-    names = [shortened(name, 15, NAME_WIDTH) for name in score.names or ("You", "Opp.")]
+    names = [shortened(name, 14, NAME_WIDTH) for name in score.names or ("You", "Opp.")]
     for row, (seat, name) in enumerate(zip(SEATS, names, strict=True)):
         line = CARD.moved(0, -3 + 30 * row)
         if score.server == seat and not score.winner:
             yield Box(line.moved(-62, 0), 8, 8, ACCENT, 4)
-        yield Label(name, line.moved(-53, 0), 15, ACCENT if score.winner == seat else INK, align=0.0)
-        yield Label(str(score.games[row]), line.moved(10, 0), 15, QUIET_INK)
+        yield Label(name, line.moved(-53, 0), 14, ACCENT if score.winner == seat else INK, align=0.0)
+        yield Label(str(score.games[row]), line.moved(21, 0), 15, QUIET_INK)
         yield Label(str(score.points[row]), line.moved(62, 0), 26, INK, align=1.0)
 
 

@@ -1,22 +1,16 @@
 """An online match without a window, which must still keep to real time."""
 
 import math
-import sys
-import time
-from contextlib import suppress
 
 from app.feeds import LiveFeed, PuppetFeed
 from app.match import Match
-from app.online.side import Side
 from engine.events import TICK_S
-from engine.network.client import Client
 from games.autoplay import AutoPlayer
 from games.file import GameFile, load_game
 from games.game import Game
 from tracking.player import Player
 
 MOST_CATCH_UP_S = 0.25  # after a longer stall, the game goes on from where it stood
-FAREWELL_S = 2.0
 
 
 def computer_match(game: str | GameFile, level: int, seed: int = 0) -> Match:
@@ -38,20 +32,3 @@ class Pacer:
         while (isinstance(match.feed, LiveFeed) or self._due_s <= now_s) and match.tick():
             self._due_s = now_s if isinstance(match.feed, LiveFeed) else self._due_s + TICK_S
             match.result.frames += 1
-
-
-def run_headless(client: Client, match: Match) -> None:
-    """Play in the client's room until the match's time is up, saying on standard error what it waits for."""
-    side, pacer, notice = Side(client, match), Pacer(match), ""
-    with suppress(KeyboardInterrupt):
-        while not match.over:
-            pacer.run(time.monotonic())
-            side.poll(client.poll(now_s := time.monotonic()), now_s)
-            if notice != (notice := match.feed.notice() or side.notice) and notice:
-                print(notice, file=sys.stderr)
-            time.sleep(TICK_S)
-    side.leave()
-    end_s = time.monotonic() + FAREWELL_S
-    while client.waiting and time.monotonic() < end_s:
-        client.poll(time.monotonic())
-        time.sleep(TICK_S)

@@ -6,12 +6,12 @@ import msgspec
 from msgspec.structs import replace
 
 from engine.events import TICK_HZ, TICK_S
-from engine.network.avatar import unpack
+from engine.network.avatar import chest_of, unpack
 from engine.online import Hear, Hit, Hold, Meet, OnlineEdit, See, Touch
 from engine.snapshot import Contact, Floats
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import NO_ROTATION
-from engine.spatial.vector import distance
+from engine.spatial.vector import add_scaled, distance
 from games.arena import OPPONENT, Arena
 from games.online.figure import Figure
 from games.online.referee import OnlineReferee
@@ -54,7 +54,7 @@ class Rival:
                 arena.seats[OPPONENT].avatar = None
                 arena.world.move(self._racquets[OPPONENT], put_away(arena.rules, OPPONENT), jump=True)
                 arena.world.set_solid(self._racquets[OPPONENT], False)
-            case See():
+            case See() if chest_of(edit.avatar):
                 self._figure.add(unpack(edit.avatar), arena.time_s - edit.age_s)
             case Hold():
                 self._held = edit.held
@@ -99,10 +99,13 @@ class Rival:
             return (*(contact for contact in contacts if contact.ball != arena.ball), *met)
         return tuple(contacts)
 
-    def show(self, poses: Floats) -> None:
-        """Put the ball where it is to be drawn."""
-        if self._shown:
-            poses[list(self._arena.world.leaves).index(self._arena.ball), :3] = self._shown.position
+    def show(self, poses: Floats, ahead_s: float = 0.0) -> None:
+        """Put the ball where it is to be drawn, so long after this tick."""
+        arena, shown = self._arena, self._shown
+        if shown:
+            place = add_scaled(shown.position, shown.velocity, ahead_s)
+            row = list(arena.world.leaves).index(arena.ball)
+            poses[row, :3] = arena.rules.inside(place, 0.02) if ahead_s else place
 
     def _advance(self, shown: ShownBall) -> list[Contact]:
         """Beside the other player the ball keeps their time, and beside this one the game's."""

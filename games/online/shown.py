@@ -36,6 +36,10 @@ class ShownBall:
         return add(lerp(self._after, self._before, self._stepped - self._flown), self._gap)
 
     @property
+    def velocity(self) -> Vector:
+        return scale(sub(self._after, self._before), TICK_HZ)
+
+    @property
     def tick(self) -> float:
         """The instant that it shows."""
         last = self._next[-1][1] if self._next else self._flight
