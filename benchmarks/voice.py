@@ -44,7 +44,9 @@ def recite(hub, folder, places, times=1):
 
     def join(seat, at, *options):
         command = [*BACKWALL, "join", hub.invitation(seat), "--headless", "--json", f"--at={at}", *options]
-        process = stack.enter_context(subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE))
+        process = stack.enter_context(
+            subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=log)
+        )
         stack.callback(process.kill)
         return process
 
@@ -52,6 +54,7 @@ def recite(hub, folder, places, times=1):
         return json.loads(process.communicate(timeout=PATIENCE_S)[0].splitlines()[-1])
 
     with ExitStack() as stack:
+        log = stack.enter_context((folder / "joined.log").open("w"))
         mixes = {seat: folder / f"heard-{seat}.wav" for seat, _ in enumerate(places, 3)}
         listeners = [
             join(seat, at, "--sound-out", mixes[seat], "--seconds", 300) for seat, at in enumerate(places, 3)
@@ -75,7 +78,7 @@ def recite(hub, folder, places, times=1):
 def main():
     with tempfile.TemporaryDirectory() as folder, hosted(folder, seats=6) as hub:
         os.environ["BACKWALL_HOME"] = folder
-        spoken, heard = recite(hub, folder, LISTENERS.values(), times=5)
+        spoken, heard = recite(hub, folder, LISTENERS.values(), times=3)
     print(f"Load {os.getloadavg()[0]:.1f}. The speaker is:")
     for where, (samples, start, _) in zip(LISTENERS, heard, strict=True):
         if not samples.any():

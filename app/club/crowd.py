@@ -33,6 +33,7 @@ class Figure(NamedTuple):
     person: Person
     body: Body
     racquet: Floats | None  # x y z qx qy qz qw
+    in_sight: bool = True  # a name is drawn over all else, so is left out behind a wall
 
     @property
     def head(self) -> Vector:

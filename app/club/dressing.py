@@ -39,7 +39,9 @@ class Dressing:
         eye = frame.camera.view(frame.snapshot, size).eye.position
         if worn and frame.snapshot.bodies:
             eye = tuple(frame.snapshot.bodies[0].poses[1, :3].tolist())
-        nearest = sorted(place.figures, key=lambda figure: distance(figure.head, eye))[:MOST_TAGS]
+        nearest = sorted(
+            (each for each in place.figures if each.in_sight), key=lambda figure: distance(figure.head, eye)
+        )[:MOST_TAGS]
         marks = [*frame.marks, *(_tag(visit, figure, eye) for figure in reversed(nearest))]
         overlay = frame.overlay
         if isinstance(place, Hall):
@@ -65,6 +67,9 @@ class Dressing:
     def _hint(self, hall: Hall) -> str:
         if hall.limbs.match and (notice := hall.limbs.match.feed.notice()):
             return notice
+        for court in hall.scenery.courts:
+            if court.figures and court.fronts(hall.head):
+                return court.news
         for name, sill in hall.scenery.sills.items():
             if abs(on_floor(sill.position) - hall.walker.at) < AT_DOOR_M and hall.world.portals[name].to:
                 return f"Walk in for {hall.world.portals[name].to}"

@@ -54,13 +54,17 @@ class Hall:
         self.advance([], 0.0, 0.0)
 
     def put(self, arrival: Arrival) -> None:
-        self.walker = Walker(self._obstacles.clear(arrival.at), arrival.heading_rad)
+        self.walker = Walker(self.obstacles.clear(arrival.at), arrival.heading_rad)
         self.camera = Viewpoint(arrival.heading_rad)
         self._facing_rad = self._looked_rad = arrival.heading_rad
 
     @property
     def head(self) -> Vector:
         return apply(self.walker.pose, tuple(self.limbs.body.poses[Segment.HEAD, :3].tolist()))
+
+    @property
+    def eye(self) -> Vector:
+        return self.head if self.limbs.feet_from_tracker else self.camera.eye.position
 
     def advance(self, heard: list[news.News], elapsed_s: float, lead_s: float) -> Snapshot:
         self._follow(heard)
@@ -71,7 +75,7 @@ class Hall:
         self.limbs.advance(elapsed_s, lead_s, self.walker.walked_m, self.walker.speed_mps > 0.3)
         me, now_s, head = self._show_myself(), self._visit.now_s, self.head
         self.figures = self._crowd.figures(self.room, self._visit.others(), head, now_s)
-        self.figures += self.scenery.look(self._client, heard, head, now_s)
+        self.figures += self.scenery.look(self._client, heard, self.eye, now_s)
         self.snapshot = self.scenery.snapshot(self.time_s, [me, *self.figures], contacts)
         return self.snapshot
 
@@ -93,7 +97,7 @@ class Hall:
 
     def _furnish(self, courts: list[Glass]) -> None:
         self.scenery = Scenery(self.world, courts)
-        self._obstacles = Obstacles(self.world.things, self.world.poses())
+        self.obstacles = Obstacles(self.world.things, self.world.poses())
 
     def _arrival(self, origin: str | None) -> Arrival:
         for name, portal in self.world.portals.items():
@@ -108,8 +112,8 @@ class Hall:
         walker, head, grid = self.walker, self.head, self.room.grid
         if self.velocity:
             walker.route = []
-        velocity = self.velocity or walker.wish(elapsed_s, self._obstacles)
-        walker.walk(velocity, elapsed_s, self._obstacles, on_floor(head) - walker.at)
+        velocity = self.velocity or walker.wish(elapsed_s, self.obstacles)
+        walker.walk(velocity, elapsed_s, self.obstacles, on_floor(head) - walker.at)
         x, z = (
             clamp(value, low - LEEWAY_M, low + cells * grid.cell_m + LEEWAY_M)
             for value, low, cells in zip((walker.at.real, walker.at.imag), grid.low, grid.cells, strict=True)

@@ -37,6 +37,8 @@ from tracking.player import Player
 if TYPE_CHECKING:
     from app.walls.venue import Venue
 
+HALL_FRAME_S = 1 / 60
+
 
 @dataclass(frozen=True)
 class Guest:
@@ -107,7 +109,8 @@ def _run_headless(stay: Stay, sound: Sound | None, screen: Screen | None) -> Non
     frame, notice, told_s, last_s = None, "", -1.0, time.monotonic()
     try:
         while not stay.over:
-            time.sleep(max(last_s + TICK_S - time.monotonic(), 0.0))
+            frame_s = TICK_S if isinstance(stay.place, OnCourt) else HALL_FRAME_S
+            time.sleep(max(last_s + frame_s - time.monotonic(), 0.0))
             elapsed_s, last_s = time.monotonic() - last_s, time.monotonic()
             frame = stay.advance(elapsed_s)
             if frame and sound:

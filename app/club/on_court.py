@@ -27,7 +27,6 @@ class OnCourt(Court):
         self.figures: list[Figure] = []  # of the others
         self._spectator: Spectator | None = None
         self._unbound, self._notice = set(CALLERS_KEYS), ""
-        visit.note("Hold T to talk. Enter writes, and Esc has the way out")
 
     def listen(self, screen: Screen, keys: Mapping[int, Callable[[], None]]) -> bool:
         """False if the player wants the menu."""

@@ -15,13 +15,14 @@ from engine.network.news import News
 from engine.snapshot import Contact, Floats, Score, Snapshot, Thing
 from engine.spatial.pose import Pose, apply, compose, invert
 from engine.spatial.rotation import NO_ROTATION, rotate
-from engine.spatial.vector import Vector, distance
+from engine.spatial.vector import Vector, clamp, distance, lerp
 from engine.world.world import World
 from games.file import GameFile, load_game, playable
 from ui.club.tags import board
 
 DOOR_M = (0.9, 0.05)  # a court's door is this far from its right wall, and behind its back wall
 BOARD_M = (5.35, 0.45)  # above the floor, and out from the glass
+FRONT_M = 4.5
 WATCHED_M = (22.0, 25.0)  # a match is followed from the first distance on, until beyond the second
 AWAY = (
     0.0,
@@ -58,6 +59,7 @@ class Glass:
         self._board = compose(
             self._pose, Pose((rules.middle_m, BOARD_M[0], rules.high[2] + BOARD_M[1]), NO_ROTATION)
         )
+        self._glass = (rules.middle_m, 0.0, rules.high[2])
         things, poses = _empty_court(game)
         self.things = tuple(replace(thing, name=f"{room}/{thing.name}") for thing in things)
         self._rows = {thing.name: row for row, thing in enumerate(things) if thing.shape != "plate"}
@@ -66,13 +68,13 @@ class Glass:
         self.figures: list[Figure] = []
         self.contacts: list[Contact] = []
         self.spectator: Spectator | None = None
-        self._crowd, self._news = Crowd(), ""
+        self._crowd, self.news = Crowd(), ""
 
     def look(self, client: Client, heard: list[News], eye: Vector, now_s: float) -> None:
-        people = client.rooms.get(self.room, 0)
+        people, eye = client.rooms.get(self.room, 0), apply(invert(self._pose), eye)
         self.poses, self.figures, self.contacts = self._empty, [], []
-        self._news = ("Free", "One is waiting", "Match on")[min(people, 2)]
-        if not people or distance(eye, self._board.position) > WATCHED_M[self.spectator is not None]:
+        self.news = ("Free", "One is waiting", "Match on")[min(people, 2)]
+        if not people or distance(eye, self._glass) > WATCHED_M[self.spectator is not None]:
             self.spectator = None
             return
         spectator = self.spectator = self.spectator or Spectator(client, self.room, self._file)
@@ -81,25 +83,41 @@ class Glass:
             return
         players = [room.person(seat) for seat in spectator.seats if seat in room.state.members]
         if spectator.on and len(players) == len(snapshot.bodies) == 2:
-            self._show(snapshot)
+            self._show(snapshot, eye)
             for person, body in zip(players, snapshot.bodies, strict=True):
                 self.figures.append(Figure(person, replace(body, colour=person.colour), None))
             (one, other), points = (person.name[:9] for person in players), snapshot.score.points
-            self._news = f"{one}  {points[0]} : {points[1]}  {other}"
+            self.news = f"{one}  {points[0]} : {points[1]}  {other}"
         elif len(members := list(room.state.members.values())) == 1:
-            self._news = f"{members[0].name[:12]} is waiting"
+            self.news = f"{members[0].name[:12]} is waiting"
         drawn = {figure.person.seat for figure in self.figures}
         rest = (person for person in room.people() if person.avatar and person.seat not in drawn)
-        self.figures += self._crowd.figures(room, rest, apply(invert(self._pose), eye), now_s)
-        self.figures = [figure.placed(self._pose) for figure in self.figures]
+        self.figures += self._crowd.figures(room, rest, eye, now_s)
+        self.figures = [
+            figure.placed(self._pose)._replace(in_sight=self._in_sight(eye, figure.head))
+            for figure in self.figures
+        ]
+
+    def fronts(self, point: Vector) -> bool:
+        """Whether somebody here is too near the glass to read the board."""
+        return distance(apply(invert(self._pose), point), self._glass) < FRONT_M
 
     def board(self) -> Mark:
-        return board(self._board, self.room, self._news)
+        return board(self._board, self.room, self.news)
 
-    def _show(self, snapshot: Snapshot) -> None:
+    def _in_sight(self, eye: Vector, point: Vector) -> bool:
+        """Whether the line between them, in the court's own frame, goes through its back wall."""
+        rules = self._file.game
+        x = lerp(eye, point, clamp((eye[2] - rules.high[2]) / max(eye[2] - point[2], 1e-6), 0.0, 1.0))[0]
+        return rules.low[0] < x < rules.high[0]
+
+    def _show(self, snapshot: Snapshot, eye: Vector) -> None:
+        """A ball would show through walls, as it does through a player."""
         self.poses, pose = self._empty.copy(), self._pose
-        for thing, placed in zip(snapshot.things, moved(pose, snapshot.poses), strict=True):
-            if thing.name in self._rows:
+        for thing, own, placed in zip(
+            snapshot.things, snapshot.poses, moved(pose, snapshot.poses), strict=True
+        ):
+            if thing.name in self._rows and (thing.shape != "ball" or self._in_sight(eye, tuple(own[:3]))):
                 self.poses[self._rows[thing.name]] = placed
         self.contacts = [
             replace(

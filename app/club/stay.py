@@ -156,7 +156,11 @@ class Stay:
         else:
             self.place = Hall(self.visit, session, room, self._arrival)
             if path:
-                setup = {"world": as_tables(self.place.file), "player": as_tables(session.player)}
+                setup = {
+                    "world": as_tables(self.place.file),
+                    "player": as_tables(session.player),
+                    "verifiable": False,
+                }
                 self._recorder, self._recorded_ticks = Recorder(path, setup, self._wishes.force), 0
         if session.match:
             self._results.append(session.match.result)

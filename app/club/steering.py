@@ -14,10 +14,11 @@ from engine.display.xr.reading import Button, Controller
 from engine.events import Recentre
 from engine.spatial.pose import apply
 from engine.spatial.rotation import heading
-from engine.spatial.vector import Vector, add_scaled
+from engine.spatial.vector import Vector
+from ui.editor.picking import Ray, hits
 
 CLICK_PX = 6  # a pointer that moved further was dragged
-FURTHEST_M = 40.0
+SHORT_OF_M = 0.05
 DEAD_ZONE = 0.25  # of a stick's travel
 STICK_MPS = 1.6
 BEFORE_DOOR_M = 0.8
@@ -96,12 +97,14 @@ class Steering:
 
 
 def route(hall: Hall, eye: Vector, direction: Vector) -> list[Point]:
-    """Through the door that is pointed at, or else to that place on the floor."""
-    far = add_scaled(eye, direction, FURTHEST_M)
-    if portal := hall.world.portal_between(eye, far):
-        sill = next(hall.scenery.sills[name] for name, each in hall.world.portals.items() if each is portal)
-        front, back = (on_floor(apply(sill, (0.0, 0.0, side * BEFORE_DOOR_M))) for side in (1, -1))
-        return sorted((front, back), key=lambda point: abs(point - on_floor(eye)))
-    if far[1] >= 0:
+    """Through the door that is pointed at, or else to the foot of whatever is."""
+    sight = Ray(eye, direction)
+    hit = next(
+        (hit for hit in hits(hall.world, sight) if hit.thing.shape in ("plate", "solid", "portal")), None
+    )
+    if hit is None:
         return []
-    return [on_floor(add_scaled(eye, direction, -eye[1] / direction[1]))]
+    if sill := hall.scenery.sills.get(hit.thing.name):
+        sides = (on_floor(apply(sill, (0.0, 0.0, side * BEFORE_DOOR_M))) for side in (1, -1))
+        return sorted(sides, key=lambda point: abs(point - hall.walker.at))
+    return [hall.obstacles.clear(on_floor(sight.at(hit.distance_m - SHORT_OF_M)))]

@@ -28,6 +28,10 @@ class Viewpoint(Camera):
         self._down_rad = clamp(self._down_rad + up_rad, *GAZES_RAD)
 
     def _eye(self, snapshot: Snapshot) -> Pose:
+        return self.eye
+
+    @property
+    def eye(self) -> Pose:
         gaze = multiply(from_heading(self.heading_rad), from_turn((-self._down_rad, 0.0, 0.0)))
         eyes = Pose(add(self.feet, EYES_M), gaze)
         return eyes if self.mode == "first-person" else Pose(apply(eyes, BEHIND_M), gaze)

@@ -129,7 +129,11 @@ class Walker:
         start, step = self.at, velocity * elapsed_s
         parts = math.ceil(abs(step) / STRIDE_M)
         for _ in range(parts):
-            self.at = obstacles.clear(self.at + lean + step / parts) - lean
+            cleared = obstacles.clear(self.at + lean + step / parts)
+            if obstacles.lets_by(cleared, 0j) or not obstacles.lets_by(
+                self.at + lean, 0j
+            ):  # or it is a wedge
+                self.at = cleared - lean
         gone_m = abs(self.at - start)
         self.walked_m, self.speed_mps = self.walked_m + gone_m, gone_m / max(elapsed_s, 1e-6)
         if gone_m < STUCK * abs(step):

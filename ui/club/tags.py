@@ -6,7 +6,7 @@ from engine.display.overlay import CENTRE, Box, Label, Mark, Overlay, shortened,
 from engine.spatial.pose import Pose, apply
 from engine.spatial.rotation import rotate
 from engine.spatial.vector import RIGHT, UP, Vector, add_scaled, cross, distance, scale, sub, unit
-from ui.theme import ACCENT, DARK_INK, INK, PANEL, QUIET_INK
+from ui.theme import ACCENT, DARK_INK, INK, PANEL
 
 TAG = (280, 240)  # in points, with the head at its middle so that only the upper half is used
 ABOVE_HEAD_M = 0.27
@@ -46,9 +46,9 @@ def name_face(name: str, colour: str, far: bool, state: str, said: str) -> Overl
     return tuple(items)
 
 
-def board(pose: Pose, title: str, news: str, size: float = 1.0) -> Mark:
+def board(pose: Pose, title: str, news: str) -> Mark:
     """Read from the pose's +Z."""
-    point_m = size * BOARD_POINT_M
+    point_m = BOARD_POINT_M
     sides = (
         rotate(pose.rotation, (BOARD[0] * point_m, 0, 0)),
         rotate(pose.rotation, (0, BOARD[1] * point_m, 0)),
@@ -63,5 +63,5 @@ def _board_face(title: str, news: str) -> Overlay:
     return (
         Box(CENTRE, BOARD[0] - 4, BOARD[1] - 4, PANEL, 14),
         Label(shortened(title.upper(), 34, BOARD[0] - 30), CENTRE.moved(0, -22), 34, ACCENT),
-        Label(shortened(news, 28, BOARD[0] - 30), CENTRE.moved(0, 24), 28, INK if news else QUIET_INK),
+        Label(shortened(news, 28, BOARD[0] - 30), CENTRE.moved(0, 24), 28, INK),
     )

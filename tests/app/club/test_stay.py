@@ -1,0 +1,180 @@
+"""Members of a real hub's clubhouse, stepped in the test's own thread."""
+
+import json
+import math
+import time
+from contextlib import ExitStack, closing
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from app.club.dressing import Dressing
+from app.club.hall import Arrival, Hall
+from app.club.joining import Guest, staying
+from app.club.on_court import OnCourt
+from app.club.stay import Wishes
+from app.club.steering import route
+from app.memory import recall
+from app.session import Session
+from app.source import Choice
+from engine.display.overlay import Label
+from engine.events import AddObject, RemoveObject, SetProperty
+from engine.network.invitation import load_invitation
+from engine.snapshot import Segment
+from engine.spatial.vector import FORWARD, sub, unit
+
+MOUSE = Choice()
+
+
+class Members(ExitStack):
+    def __init__(self, hub):
+        super().__init__()
+        self.hub, self.frames, self._last_s = hub, {}, time.monotonic()
+
+    def join(self, name, at=None, choice=MOUSE, **wishes):
+        session = self.enter_context(closing(Session(choice, None, recall())))
+        guest = Guest(load_invitation(self.hub.invitation(len(self.frames) + 1)), name)
+        wishes = Wishes(arrival=None if at is None else Arrival(at), **wishes)
+        stay = self.enter_context(staying(guest, session, None, wishes, live=False))
+        self.frames[stay] = None
+        self.until(lambda: stay.place)
+        return stay
+
+    def until(self, condition):
+        give_up_s = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < give_up_s, "it never happened"
+            time.sleep(0.01)
+            before_s, self._last_s = self._last_s, time.monotonic()
+            self.frames = {stay: stay.advance(self._last_s - before_s) for stay in self.frames}
+
+    def words(self, stay):
+        """All that is written in its picture."""
+        frame = Dressing(stay).dress(self.frames[stay], (960, 540))
+        items = (*frame.overlay, *(item for mark in frame.marks for item in mark.face))
+        return " | ".join(item.text for item in items if isinstance(item, Label))
+
+
+@pytest.fixture
+def members(hub):
+    with Members(hub) as present:
+        yield present
+
+
+def seen(stay):
+    return {figure.person.name: figure for figure in stay.place.figures}
+
+
+def test_near_people_are_exact_and_far_ones_are_faint_in_their_cell(members):
+    me, _, far = members.join("Me", 1 + 2j), members.join("Near", 3 + 1j), members.join("Far", 25 + 9j)
+    members.until(lambda: seen(me).keys() == {"Near", "Far"} and seen(me)["Near"].person.avatar)
+    near_one, far_one = seen(me)["Near"], seen(me)["Far"]
+    assert near_one.head[::2] == approx((3, 1), abs=0.01) and near_one.body.solidity == 1
+    assert 24 < far_one.head[0] < 30 and 6 < far_one.head[2] < 12 and far_one.body.solidity < 0.5
+    assert len({body.colour for body in members.frames[me].snapshot.bodies}) == 3
+    assert "| Near" in members.words(me) and "~ Far ~" in members.words(me)
+
+    far.place.put(Arrival(5 + 4j))
+    members.until(lambda: seen(me)["Far"].head[::2] == approx((5, 4), abs=0.01))
+    assert "~" not in members.words(me)
+
+
+def test_chat_follows_the_aura_and_a_muted_person_is_neither_read_nor_heard(members):
+    me, near, edge = members.join("Me", 1 + 2j), members.join("Near", 3 + 2j), members.join("Edge", 1 + 6.5j)
+    members.until(lambda: all(len(seen(each)) == 2 for each in (me, near, edge)))
+    near.visit.client.say("%s {0} <b>")
+    edge.visit.client.say("a secret")
+    members.until(lambda: len(me.outcome().facts["chat"]) == 2)
+    assert sorted(me.outcome().facts["chat"]) == [
+        "Edge is saying something, but is too far away to hear",
+        "Near: %s {0} <b>",
+    ]
+
+    me.visit.toggle_mute(2)
+    near.visit.client.say("again")
+    members.until(lambda: "Near: again" in near.outcome().facts["chat"])
+
+    def both_speak():
+        for each in (near, edge):
+            each.visit.client.speak(b"\0" * 8)
+        return me.visit.packets_heard > 5 and me.visit.loudness(3)
+
+    members.until(both_speak)
+    assert me.visit.loudness(2) is None and me.visit.loudness(3) == approx(0.5, abs=0.01)
+    assert "muted" in members.words(me) and "again" not in members.words(me)
+
+
+def test_a_click_on_a_door_leads_to_a_match_that_is_seen_through_the_glass(members):
+    computer = Choice(autoplay=3)
+    members.join("One", choice=computer, game="racquetball")
+    watcher, walker = members.join("Watcher", -4 - 3.6j), members.join("Two", -2 - 3.6j, computer)
+    members.until(lambda: "One is waiting" in members.words(watcher))
+
+    eye = walker.place.head
+    door = walker.place.world.position("Racquetball 1 door")
+    walker.place.walker.route = route(walker.place, eye, unit(sub(door, eye), FORWARD))
+    members.until(lambda: isinstance(walker.place, OnCourt))
+    assert walker.place.room.name == "Racquetball 1"
+
+    def ball():
+        snapshot = members.frames[watcher].snapshot
+        return snapshot.poses[[thing.name for thing in snapshot.things].index("Racquetball 1/blue"), :3]
+
+    members.until(lambda: "One  0 : 0  Two" in members.words(watcher))
+    members.until(lambda: ball()[2] < -16)  # near the front wall, which is 12.2 m behind the glass
+    assert abs(ball()[0] + 4) < 3.05
+    assert all(abs(f.head[0] + 4) < 3.05 and -18.2 < f.head[2] < -6 for f in seen(watcher).values())
+
+    walker.go(None)
+    members.until(lambda: isinstance(walker.place, Hall))
+    assert abs(walker.place.walker.at - complex(door[0], door[2])) < 2
+
+
+def test_edits_reach_everybody_and_one_that_loses_is_taken_back(members):
+    one, two = members.join("One", 2j), members.join("Two", 1 + 2j)
+    one.visit.client.edit(
+        AddObject({"name": "crate", "type": "solid", "size": [1, 1, 1], "position": [1, 0.5, 0]})
+    )
+    one.visit.client.lock("crate")
+    members.until(lambda: "crate" in two.place.world.leaves and two.place.room.owner("crate") == 1)
+    two.place.velocity = -2j
+    members.until(lambda: two.place.walker.at.imag < 0.81 and not two.place.walker.speed_mps > 0.01)
+    assert two.place.walker.at == approx(1 + 0.8j, abs=0.01)
+
+    two.visit.client.edit(SetProperty("crate", "colour", "#ff0000"))
+    members.until(lambda: two.refusals)
+    members.until(lambda: two.place.world.leaves["crate"] == one.place.world.leaves["crate"])
+    assert two.place.world.leaves["crate"].colour != "#ff0000"
+    one.visit.client.edit(RemoveObject("crate"))
+    members.until(lambda: "crate" not in two.place.world.leaves)
+
+
+def test_a_tracker_moves_the_arm_that_others_see(members, tmp_path):
+    times = np.arange(0, 120, 0.05)
+    rows = "".join(f"{t:.2f},hand,0.2,{1.1 + 0.25 * math.sin(4 * t):.4f},-0.3,0,0,0,1\n" for t in times)
+    (log := tmp_path / "wave.csv").write_text("time,sensor,x,y,z,qx,qy,qz,qw\n" + rows)
+    waver, me = members.join("Waver", 10 + 2j, Choice(f"log:{log}")), members.join("Me", 8 + 2j)
+    heights = []
+
+    def waved():
+        if (figure := seen(me).get("Waver")) and figure.racquet is not None:
+            assert math.dist(figure.head[::2], (10, 2)) < 0.6
+            heights.append(figure.body.poses[Segment.HAND, 1])
+        return heights and np.ptp(heights) > 0.4
+
+    members.until(waved)
+    assert json.loads(waver.outcome().as_json())["sensors"]["hand"][0] == approx(0.2)
+
+
+def test_a_lost_hub_is_said_so_and_found_again(members, hub):
+    me, _ = members.join("Me", 2j), members.join("Other", 2 + 2j)
+    hub.kill()
+    try:
+        members.until(lambda: me.notice)
+        assert "Reconnecting" in members.words(me)
+        me.place.put(Arrival(3 + 3j))
+    finally:
+        hub.start()
+    members.until(lambda: not me.notice and "Other" in seen(me) and seen(me)["Other"].person.avatar)
+    assert me.place.walker.at == 3 + 3j
