@@ -78,4 +78,6 @@ class Foresight:
         poses = world.poses()  # nothing leaps in a copy, and part of a tick's spin is not seen
         poses[:, :3] += (earlier - poses)[:, :3] * (ticks - ahead_s * TICK_HZ)
         poses[list(world.leaves).index(game.racquet)] = (*avatar.racquet.position, *avatar.racquet.rotation)
+        if game.rival:
+            game.rival.show(poses, ahead_s)
         return replace(game.snapshot, poses=poses, bodies=(avatar.body, *game.snapshot.bodies[1:]))
