@@ -9,6 +9,7 @@ Each player has a round trip of 100 ms to the hub, so twice that to the other pl
 import argparse
 import json
 import math
+import signal
 import statistics
 import subprocess
 import sys
@@ -157,6 +158,7 @@ def main():
     parser.add_argument("--rallies", type=int, default=40)
     parser.add_argument("--seats", type=Path, nargs="+", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the namespaces are removed
     if options.seats:
         player(options)
         return

@@ -64,6 +64,7 @@ class Arena:
         self.ticks = 0
         self.idle_s = BREATHER_S  # since the ball was last in play
         self.forecast: Forecast | None = None  # the same object until the ball is hit; None between rallies
+        self.unseen_s = 0.0  # online: how long the ball had flown when news of the last hit came
         self.waiting_place = self.rules.waist  # for whoever is not to hit the ball
 
     @property

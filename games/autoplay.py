@@ -76,7 +76,8 @@ class AutoPlayer:
         self._puppet.run_mps = skill.run_mps
         if forecast is None or forecast.seat != self._seat or forecast.best is None:
             return
-        reaction_s = 0.0 if arena.referee.play.stage == "dropped" else skill.reaction_s
+        reaction_s = max(skill.reaction_s - arena.unseen_s * arena.world.pace, 0.0)  # it runs from the hit
+        reaction_s *= arena.referee.play.stage != "dropped"
         self._reacts_s = arena.world.time_s + reaction_s / arena.world.pace
         reach = arena.reach(self._seat)._replace(run_mps=skill.run_mps, reaction_s=reaction_s)
         self._meeting = meeting = forecast.meeting_for(reach)

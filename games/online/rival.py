@@ -153,6 +153,7 @@ class Rival:
         for _ in range(round(min(age_s, MOST_FORWARD_S) * TICK_HZ)):
             if referee.play.stage != "free" and referee.score.in_play:
                 referee.watch([contact for contact in world.step() if contact.ball == arena.ball])
+        arena.unseen_s = (world.tick - self._launched) * TICK_S
 
 
 def put_away(rules: Rules, seat: int) -> Pose:
