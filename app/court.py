@@ -62,6 +62,7 @@ class Court:
         self.rally: deque[Snapshot] = deque(maxlen=LONGEST_RALLY_S * TICK_HZ)  # the latest, for a replay
         self._record = memory.best(player_name, self._game.file.name)
         self._message, self._message_ends_s = "", 0.0
+        self._editing = False
         self._unbound: set[str] = set()  # of CALLERS_KEYS
         self.hand_samples: list[Sample] = []  # those of the last frame
         self._follow_feed()
@@ -98,12 +99,12 @@ class Court:
         else:
             self.camera = self.pilot.camera = deepcopy(camera)
             self.camera.set_free()
-        lent, self.camera.aside = self.camera, EDITING_ASIDE
+        lent, self.camera.aside, self._editing = self.camera, EDITING_ASIDE, True
         try:
             yield
         finally:
             self.pilot.land()
-            camera.aside = 0.0
+            camera.aside, self._editing = 0.0, False
             if feed:
                 feed.buttons_serve = True
             if self.camera is lent:
@@ -150,7 +151,7 @@ class Court:
         game, contacts, self.hand_samples = self._game, list[Contact](), []
         if self.mouse:
             self.mouse.automatic = self._memory.automatic_swings
-            self.mouse.pace = coach.guided_pace(self.mouse) if self._guided else 1.0
+            self.mouse.pace = coach.guided_pace(self.mouse) if self._guided and not self._editing else 1.0
         self._time_s += elapsed_s * (self.mouse.pace if self.mouse else 1.0)
         while (self.live or game.time_s < self._time_s) and self.match.tick():
             contacts += game.snapshot.contacts

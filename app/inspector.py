@@ -18,7 +18,19 @@ ROOTS = {"game": "rules", "tracking": "settings", "room": "room"}  # of the tree
 OUTSIDE_THE_WORLD = ("game", "tracking")
 NOT_SHOWN = ("version", "name", "folder", "filename", "object", "game")  # names, and what has rows of its own
 MOTION = ("position", "rotation", "velocity", "spin")  # live, so shown first
-SELDOM = ("path", "parent", "shared", "tags", "room", "like", "values", "model", "scale", "frames", "loop")  # last
+SELDOM = (
+    "path",
+    "parent",
+    "shared",
+    "tags",
+    "room",
+    "like",
+    "values",
+    "model",
+    "scale",
+    "frames",
+    "loop",
+)  # last
 WIDEST_BITS = 63  # of a whole number in a recording
 MOST_ITEMS = 200  # a longer list, such as a captured path, is left to the world file
 

@@ -18,6 +18,11 @@ from engine.world.effects import blown_up
 from ui.editor.board import Button, Page, warning
 from ui.editor.editor import Editor
 
+FEW_THINGS, MOVE_S = (
+    100,
+    0.0005,
+)  # each further thing makes an edit slower, so what is carried moves less often
+
 
 def build(stage: Stage, draft: Path | None = None) -> None:
     """Until the player goes back to play. A `draft` is taken up at once."""
@@ -35,6 +40,7 @@ class Building:
         self._match, self._game = court.match, court.match.game
         self.editor = editor = Editor(self._workshop.bench, self._tools, self._extras)
         self._controls = Controls(editor, screen, {pygame.K_s: self._save})
+        editor.moves_every_s = max(len(self._game.world.things) - FEW_THINGS, 0) * MOVE_S
         self._done = False
         self._reads_buttons = reads_buttons
         self._frame = court.frame()

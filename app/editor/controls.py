@@ -23,7 +23,7 @@ from ui.floating import FloatingPage
 
 MARGIN = (PAGE[1] - HEIGHT) / 2
 BEYOND_HAND_M = 2.5  # how far ahead of a tracked hand the board stands, so that it can be pointed at
-HEADSET_WIDTH_M, HEADSET_ASIDE_M, HEADSET_TURN_RAD = 0.62, (0.75, -0.05, 0.55), math.radians(-27)
+HEADSET_WIDTH_M, HEADSET_ASIDE_M, HEADSET_TURN_RAD = 0.7, (0.75, -0.05, 0.55), math.radians(-27)
 REACH_M = 2.0  # from a hand, or beyond the player from a camera, to a new object
 STYLUS, FLY_BUTTON = 1, 2  # bits of a sample's buttons
 ADVICE = {

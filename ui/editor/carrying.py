@@ -3,10 +3,10 @@
 import math
 
 from engine.events import MoveObject
-from engine.spatial.rotation import from_heading, multiply
+from engine.spatial.rotation import from_heading, multiply, rotate
 from engine.spatial.vector import ZERO, Vector, add, add_scaled, clamp, distance, sub
 from ui.editor.bench import Bench
-from ui.editor.picking import SEE_THROUGH, Ray, extent_m, hits
+from ui.editor.picking import SEE_THROUGH, Ray, extent_m, hits, off_centre
 
 REACH_M = (0.3, 500.0)
 PUSH = 1.08  # how much further one notch of a wheel takes it
@@ -71,6 +71,8 @@ class Carried:
         for hit in hits(world, ray, {self.name, *world.free, *world.needed}):
             if hit.thing.shape not in (*SEE_THROUGH, "portal"):
                 clear_m = extent_m(self._thing, self._rotation, hit.normal) + CLEAR_M
-                x, y, z = (round(part, 3) for part in add_scaled(ray.at(hit.distance_m), hit.normal, clear_m))
+                middle = add_scaled(ray.at(hit.distance_m), hit.normal, clear_m)
+                origin = sub(middle, rotate(self._rotation, off_centre(world, self._thing)))
+                x, y, z = (round(part, 3) for part in origin)
                 return hit.distance_m, (x, y, z)
         return None

@@ -107,6 +107,7 @@ class Editor:
                 if button and button.action:
                     button.action()
             elif self.carried:
+                self.carried.follow(self._ray)
                 self.put_down()
             elif hit and self.chosen == (hit.thing.name,) and self._can_move(hit.thing.name):
                 self.carried = Carried.grabbed(self.bench, hit.thing.name, self._ray, hit.distance_m)

@@ -8,7 +8,7 @@ from engine.spatial.pose import apply
 from engine.spatial.vector import UP, Vector, add_scaled, distance, lerp, scale, sub
 from engine.world.file import Table
 from engine.world.world import World
-from ui.editor.picking import Ray, hits, is_round
+from ui.editor.picking import Ray, hits, is_round, middle_of
 from ui.theme import QUIET_INK
 
 THIN_RAD, THICK_RAD = 0.0017, 0.0025  # half widths
@@ -43,7 +43,7 @@ def outline(world: World, name: str, eye: Vector, colour: str, half_rad: float) 
     for thing in world.things:
         if thing.name != name and not thing.name.startswith(f"{name}/"):
             continue
-        pose = world.state(thing.name).pose
+        pose = middle_of(world, thing)
         if is_round(thing):
             radius_m = max(0.55 * thing.size[0], 0.5 * thing.size[0] + RING_RAD * distance(eye, pose[0]) / 2)
             yield Mark("target", pose.position, radius_m, colour)
@@ -59,7 +59,10 @@ def influence(world: World, actor: str, target: str, colour: str, eye: Vector, b
         return
     end = world.position(target)
     start = add_scaled(end, UP, ROOM_LINE_M) if actor == "room" else world.position(actor)
-    yield line(start, end, colour, THICK_RAD if bold else THIN_RAD, 1.0)
+    if colour == INKS["bounce"] and not bold:  # most things do just that, and would hide the rest
+        yield line(start, end, colour, THIN_RAD / 2, 0.55)
+        return
+    yield line(start, end, colour, THICK_RAD)
     bead = lerp(start, end, world.time_s / BEAD_S % 1)
     yield Mark("pointer", bead, BEAD_RAD * distance(eye, bead), colour)
 

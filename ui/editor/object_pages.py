@@ -29,6 +29,7 @@ from ui.panel.fields import Field, describe
 if TYPE_CHECKING:
     from ui.editor.editor import Editor
 
+MOST_TARGETS = 60  # listed under an object
 MOST_FILES = 2000  # looked at in a world's folder, which may be someone's whole home
 STYLES, SIZES = ("kind", "finish", "shape"), ("radius", "size", "thickness", "model", "scale")
 ELSEWHERE = ("name", "colour", "rotation", "parent", "shared", "room", "like", "of", *STYLES, *SIZES)
@@ -80,18 +81,24 @@ def object_page(editor: "Editor", name: str) -> Page:
     rows.append(
         [
             Button(
-                "What it does to…",
+                "Choose a second from a list",
                 partial(editor.open, partial(objects_page, editor)),
                 "Or click the other object",
                 "",
             )
         ]
     )
-    rows.append("What acts on it" if column else "Nothing acts on it.")
-    for actor, do in sorted(column.items(), key=lambda entry: entry[1] == ({"name": "bounce"},)):
-        names = ", ".join(each["name"] for each in do) or "nothing"
-        label, cell = "itself" if actor == name else actor, partial(editor.pair, actor, name)
-        rows.append([Button(label, cell, f"Open this cell: {names}", names, ink_of(do), about=actor)])
+    acting = [
+        _cell_row(editor, actor, name, do, actor) for actor, do in sorted(column.items(), key=_only_bounces)
+    ]
+    others = itertools.islice(
+        (other for other in world.leaves if other in world.free and other != name), MOST_TARGETS
+    )
+    cells = ((other, world.matrix.cell(name, other)) for other in others if name in world.leaves)
+    acted = [
+        _cell_row(editor, name, other, do, other) for other, do in sorted(cells, key=_only_bounces) if do
+    ]
+    rows += [*["What acts on it"] * bool(acting), *acting, *["What it acts on"] * bool(acted), *acted]
     return Page(name, f"A {kind_of(item)}. Click another object to see what this one does to it.", rows)
 
 
@@ -143,6 +150,17 @@ def room_page(editor: "Editor") -> Page:
 def delete_object(editor: "Editor", name: str) -> None:
     editor.bench.do(f"delete {name}", RemoveObject(name))
     editor.say(f"Deleted {name}. Undo brings it back.")
+
+
+def _cell_row(editor: "Editor", actor: str, target: str, do: Sequence[Table], other: str) -> Row:
+    names, label = ", ".join(each["name"] for each in do) or "nothing", "itself" if actor == target else other
+    return [
+        Button(label, partial(editor.pair, actor, target), f"Open: {names}", names, ink_of(do), about=other)
+    ]
+
+
+def _only_bounces(cell: tuple[str, Sequence[Table]]) -> bool:
+    return [item["name"] for item in cell[1]] == ["bounce"]
 
 
 def _declared(world: World, name: str) -> AnyObject:

@@ -10,6 +10,7 @@ from engine.snapshot import Floats, Thing
 from engine.spatial.pose import Pose, apply, invert
 from engine.spatial.rotation import Quaternion, rotate, unrotate
 from engine.spatial.vector import RIGHT, UP, ZERO, Vector, add_scaled, dot, length, scale, unit
+from engine.world.objects import Solid
 from engine.world.world import World
 
 SLACK_RAD = 0.022  # a small thing is pointed at from this far beside it
@@ -43,18 +44,30 @@ def pointed_at(world: World, ray: Ray, ignored: Collection[str] = ()) -> Hit | N
 
 def hits(world: World, ray: Ray, ignored: Collection[str] = ()) -> list[Hit]:
     """Nearest first. A wall is seen through from behind, and anything from inside."""
-    poses = world.poses()
-    _, miss_m, radius_m = _bearings(world, poses, ray)
+    _, miss_m, radius_m = _bearings(world, ray)
     found = []
     for row in np.flatnonzero(miss_m <= radius_m):
-        x, y, z, qx, qy, qz, qw = poses[row].tolist()
-        thing, pose = world.things[row], Pose((x, y, z), (qx, qy, qz, qw))
+        thing = world.things[row]
+        pose = middle_of(world, thing)
         local = Ray(apply(invert(pose), ray.start), unrotate(pose.rotation, ray.direction))
         if thing.name in ignored or (thing.shape == "plate" and local.start[1] <= 0):
             continue
         if entry := (_into_sphere if is_round(thing) else _into_box)(local, scale(thing.size, 0.5)):
             found.append(Hit(entry[0], thing, rotate(pose.rotation, entry[1])))
     return sorted(found, key=lambda hit: hit.distance_m)
+
+
+def middle_of(world: World, thing: Thing) -> Pose:
+    pose = world.state(thing.name).pose
+    return Pose(apply(pose, off_centre(world, thing)), pose.rotation)
+
+
+def off_centre(world: World, thing: Thing) -> Vector:
+    """A solid's shape is centred on its model, wherever that has its origin."""
+    leaf = world.leaves[thing.name]
+    if isinstance(leaf, Solid) and leaf.models:
+        return scale(world.scene.assets.model(leaf.models[0], leaf.name).centre, leaf.scale)
+    return ZERO
 
 
 def is_round(thing: Thing) -> bool:
@@ -69,16 +82,19 @@ def extent_m(thing: Thing, rotation: Quaternion, direction: Vector) -> float:
     return sum(abs(part) * side / 2 for part, side in zip(local, thing.size, strict=True))
 
 
-def _bearings(world: World, poses: Floats, ray: Ray) -> tuple[Floats, Floats, Floats]:
+def _bearings(world: World, ray: Ray) -> tuple[Floats, Floats, Floats]:
     """For each thing: how far along the ray it is, how far beside it, and the radius that holds it."""
-    offsets = poses[:, :3] - ray.start
+    centres = world.poses()[:, :3]
+    for row in (row for row, thing in enumerate(world.things) if thing.models):
+        centres[row] = middle_of(world, world.things[row]).position
+    offsets = centres - ray.start
     along_m = offsets @ ray.direction
     miss_m = np.linalg.norm(offsets - np.outer(along_m, ray.direction), axis=1)
     return along_m, miss_m, np.array([math.hypot(*thing.size) / 2 for thing in world.things])
 
 
 def _beside(world: World, ray: Ray, reach_m: float, ignored: Collection[str]) -> Hit | None:
-    along_m, miss_m, radius_m = _bearings(world, world.poses(), ray)
+    along_m, miss_m, radius_m = _bearings(world, ray)
     slack_m = SLACK_RAD * along_m
     near = np.flatnonzero((miss_m < slack_m) & (radius_m < 2 * slack_m) & (along_m < reach_m))
     for row in sorted(near, key=lambda row: miss_m[row] / along_m[row]):

@@ -18,8 +18,9 @@ COLOURS = (
     *("#d8352a", "#e8552d", "#ffb92e", "#8ee06a", "#1f9d62", "#39c6f0", "#2050ff", "#a86bff"),
 )
 KEYPAD = ("789\b", "456-", "123.", "0\r")
-KEY_NAMES = {"\b": "Rub", "\r": "Set", "-": "±"}
+KEY_NAMES = {"\b": "Erase", "\r": "Set", "-": "±"}
 LONGEST_NUMBER = 14
+WIDEST_LIMIT = 1e3  # a wider one is not worth stating
 
 
 class Setting(NamedTuple):
@@ -110,8 +111,11 @@ class ValuePage:
             )
         if field.control == "number" or setting.bindings:
             rows.append([Button("Default", partial(setting.put, None))])
-        limits = "" if field.low is None else f"From {field.low:g} to {field.high:g} {field.unit}".strip()
-        note = ". ".join(filter(None, (field.about[:1].upper() + field.about[1:], limits)))
+        limits = f"In {field.unit}" * bool(field.unit)
+        if field.low is not None and field.high is not None and field.high <= WIDEST_LIMIT:
+            limits = f"From {field.low:g} to {field.high:g} {field.unit}".strip()
+        typing = "Enter a number, then Set" * (field.control == "number")
+        note = "".join(f"{part[0].upper()}{part[1:]}. " for part in (field.about, limits, typing) if part)
         return Page(
             field.key.replace("_", " "), note, rows, self._type if field.control == "number" else None
         )

@@ -8,11 +8,13 @@ from app.replaying import replay_game
 from app.source import Choice
 from app.viewing import Viewing
 from engine.display.overlay import Label
-from engine.events import Serve
+from engine.events import AddObject, Serve, SetProperty
 from engine.spatial.vector import add, distance
+from engine.world.world import World
 from games.file import load_game
 from tests.app.editor.users import YARD, HandUser, MouseUser, cell_names, walk_through
 from tracking.recording.reader import Recording
+from ui.editor.bench import Bench
 
 pytestmark = pytest.mark.usefixtures("events")
 WALKED = ({"name": "bounce"}, {"name": "attract", "strength": 2.5, "power": "to.mass"})
@@ -103,6 +105,32 @@ def test_a_move_is_two_clicks_and_one_step_and_esc_takes_it_back(yard):
         assert user.world.file == user.game.file
 
 
+def test_a_model_is_pointed_at_where_it_is_drawn_and_stood_on_its_feet(yard):
+    (yard.parent / "post.obj").write_text("v -.2 0 -.2\nv .2 0 .2\nv 0 2 0\nf 1 2 3\n")
+    yard.write_text(f'{YARD}[[object]]\nname = "post"\ntype = "solid"\nmodel = "post.obj"\n')
+    with MouseUser(load_game(str(yard))) as user:
+        user.click((0.0, 1.8, 0.0))
+        user.press("Move", "Further", "Further", "Further")
+        user.click((1.0, 0.0, 1.0))
+        assert user.world.position("post") == pytest.approx((1.0, 0.005, 1.0), abs=0.02)
+
+
+def test_an_editor_needs_only_a_world_and_somewhere_to_post_however_late_edits_arrive(yard):
+    world, posted = World(load_game(str(yard))), []
+    bench = Bench(world, posted.append)
+    bench.do("add", AddObject({"name": "mine", "type": "ball"}))
+    bench.do("grow", SetProperty("mine", "radius", 0.2))
+    world.apply(posted.pop(0))
+    assert bench.world.leaves["mine"].radius == 0.2 and world.leaves["mine"].radius is None
+    world.apply(posted.pop(0))
+    world.apply(AddObject({"name": "theirs", "type": "ball"}))
+    bench.undo()
+    bench.undo()
+    for edit in posted:
+        world.apply(edit)
+    assert bench.world is world and world.balls == ("blue", "theirs")
+
+
 def test_a_refusal_is_shown_and_changes_nothing():
     with MouseUser(load_game("squash")) as user:
         user.press("Objects", user.game.rules.wall, "Delete")
@@ -126,7 +154,9 @@ def test_unsaved_edits_are_offered_back(yard):
     assert not drafts.waiting() and yard.read_text() == YARD
 
 
-@pytest.mark.parametrize(("name", "seed"), [("enclosed", 1), ("bullseye", 2), ("racquetball", 3)])
+@pytest.mark.parametrize(
+    ("name", "seed"), [("enclosed", 1), ("bullseye", 2), ("racquetball", 3), ("orbits", 4), ("gallery", 5)]
+)
 def test_any_clicks_can_be_saved_and_all_undone(name, seed):
     chance = random.Random(seed)
     with MouseUser(load_game(name)) as user:
