@@ -6,7 +6,7 @@ from app.site.file import LOOPBACK, Configuration, Site, Tracker, folded
 from app.site.roles import Named, duties, named
 from engine.errors import UserError
 from engine.sound.speakers import layout
-from games.file import DRILLS, GAMES
+from games.file import DRILLS, GAMES, WORLDS
 from tracking.devices.catalogue import device_name
 from tracking.live.address import parse_address
 
@@ -45,10 +45,10 @@ def check_site(site: Site) -> None:
         except UserError as error:
             raise UserError(f'{site.path}: tracker "{tracker.name}": device: {error}') from None
     for each in site.applications:
-        if each.world.lower() not in GAMES + DRILLS and not (site.path.parent / each.world).is_file():
+        if each.world.lower() not in GAMES + DRILLS + WORLDS and not (site.path.parent / each.world).is_file():
             raise UserError(
                 f'{site.path}: application "{each.name}": world: there is no game or file "{each.world}"; '
-                f"give its path from the site's folder, or {', '.join(GAMES + DRILLS)}"
+                f"give its path from the site's folder, or {', '.join(GAMES + DRILLS + WORLDS)}"
             )
     for configuration in site.configurations:
         _check_configuration(site, configuration)

@@ -11,6 +11,7 @@ from app.cli import command_line
 from app.site.file import Application, Site
 from app.site.overrides import changes, overridden
 from app.site.roles import Duty, duties
+from app.walls.projection import load_mask
 from engine.errors import UserError
 from engine.world.file import WorldFile
 from games.file import load_game
@@ -18,6 +19,8 @@ from games.file import load_game
 
 def listing(site: Site, world: str | None = None) -> Iterator[str]:
     worlds = {each.world: _checked_application(site, each) for each in site.applications}
+    for screen in site.screens:
+        load_mask(site, screen)
     if world:
         worlds[world] = _checked_world(site, world)
     yield f'{site.path}: "{site.name}" is valid'

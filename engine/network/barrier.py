@@ -169,6 +169,8 @@ class Follow(_End):
             self.frame = frame
             self._frames.append(message[HEAD.size :])
         elif word == Word.WAKE:
-            self.led = dict(self._deaths_and_births()).get(PRIMARY, self.led)
+            for who, alive in self._deaths_and_births():
+                if who == PRIMARY:
+                    self.led, self.frame = alive, self.frame if alive else 0  # another would count afresh
         else:
             self.frame, self.ended = 0, self.ended or word == Word.END

@@ -113,6 +113,17 @@ def test_a_hung_node_drops_out_and_catches_up_even_past_its_backlog(wall, monkey
     assert all(whole or number == numbers[n][0] + 1 for n, (number, whole) in enumerate(numbers[1:]))
 
 
+def test_a_node_whose_primary_has_died_waits_for_a_whole_frame(wall):
+    follow, deadline_s = wall.nodes[0].follow, time.monotonic() + 60
+    for led in (True, False):
+        while follow.led != led:
+            assert time.monotonic() < deadline_s
+            time.sleep(0.005)
+        if led:
+            wall.lead._token.undeclare()
+    assert follow.frame == 0 and not follow.ended
+
+
 def test_a_frame_that_never_arrives_is_made_good_though_no_other_follows(wall):
     wall.lead.frame += 1
     wall.lead._say(Word.SWAP, wall.lead.frame)
