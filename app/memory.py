@@ -9,7 +9,7 @@ import msgspec
 from app.headset.settings import HeadsetSettings
 from engine.errors import UserError
 from engine.events import Role
-from engine.files import user_folder, written_whole
+from engine.files import read_json, user_folder, written_whole
 from engine.spatial.pose import Pose
 
 
@@ -42,12 +42,7 @@ class Memory(msgspec.Struct):
 
 
 def recall() -> Memory:
-    try:
-        return msgspec.json.decode(_path().read_bytes(), type=Memory) if _path().exists() else Memory()
-    except msgspec.DecodeError as error:
-        raise UserError(
-            f"{_path()} is damaged or from a newer Backwall ({error}); move it away to start afresh"
-        ) from None
+    return read_json(_path(), Memory, "move it away to start afresh") if _path().exists() else Memory()
 
 
 def _path() -> Path:

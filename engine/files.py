@@ -1,13 +1,18 @@
 """Writing files without ever losing one."""
 
+import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
+import msgspec
 import platformdirs
 
 from engine.errors import UserError
+
+Stored = TypeVar("Stored", bound=msgspec.Struct)
 
 
 class FileInUse(UserError):
@@ -45,6 +50,14 @@ def written_whole(path: Path, overwrite: bool) -> Iterator[Path]:
             raise FileInUse(f"cannot replace {path}: close any program that has it open") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def read_json(path: Path, kind: type[Stored], way_out: str) -> Stored:
+    """A file that Backwall keeps for itself."""
+    try:
+        return msgspec.json.decode(path.read_bytes().removeprefix(codecs.BOM_UTF8), type=kind)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path} is damaged or from a newer Backwall ({error}); {way_out}") from None
 
 
 def user_folder() -> Path:

@@ -123,7 +123,7 @@ def _convert_list(value: Any, members: tuple[Any, ...], where: str) -> tuple[Any
 
 
 def _table(value: Any, where: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
+    if not (isinstance(value, dict) and all(isinstance(key, str) for key in value)):
         raise UserError(f"{where} is {_shown(value)}, but must be a table of keys and values")
     return value
 
@@ -197,4 +197,4 @@ def _label(item: Any, index: int) -> str:
 
 
 def _shown(value: Any) -> str:
-    return re.sub(r"^(.{60}).+", r"\1...", json.dumps(value, default=str, ensure_ascii=False))
+    return re.sub(r"^(.{60}).+", r"\1...", json.dumps(value, default=str, ensure_ascii=False, skipkeys=True))

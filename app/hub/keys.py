@@ -4,15 +4,16 @@ import os
 import re
 import shutil
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
 from engine.errors import UserError
-from engine.files import check_writable, written_whole
+from engine.files import check_writable, read_json, written_whole
 from engine.network.certificates import Authority
 from engine.network.invitation import Invitation, holder_name, hub_name, load_invitation, seat_name
 from engine.network.link import Address
+from engine.network.protocol import MAX_SEATS
 
 OWNER_ONLY = 0o600
 
@@ -20,7 +21,7 @@ OWNER_ONLY = 0o600
 class Keys(msgspec.Struct, kw_only=True):
     version: Literal[1] = 1
     authority: Authority | None = None  # only the first hub has it
-    seats: int = 0
+    seats: Annotated[int, msgspec.Meta(ge=0, le=MAX_SEATS)] = 0
     revocations: dict[int, int] = {}  # by seat; it outlasts a smaller number of seats
 
     @property
@@ -34,12 +35,7 @@ def keys_file(state: Path) -> Path:
 
 def load_keys(state: Path) -> Keys:
     path = keys_file(state)
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Keys) if path.exists() else Keys()
-    except msgspec.DecodeError as error:
-        raise UserError(
-            f"{path} is damaged or from a later Backwall ({error}); move it away, and invite everybody anew"
-        ) from None
+    return read_json(path, Keys, "move it away, and invite everybody anew") if path.exists() else Keys()
 
 
 def save_keys(state: Path, keys: Keys) -> None:

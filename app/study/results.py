@@ -14,7 +14,7 @@ from app.study.order import Trial, williams_square
 from app.study.protocol import Protocol
 from engine.errors import UserError
 from engine.events import Resume, Serve
-from engine.files import FileInUse, written_whole
+from engine.files import FileInUse, read_json, written_whole
 from engine.properties import as_tables
 from ui.report.findings import Findings, Summary
 from ui.report.tables import columns_of, means, write_dictionary, write_rows
@@ -132,14 +132,10 @@ class Results:
         return [attempt for attempt, _ in self.progress.rows if attempt.trial == trial.number]
 
     def _everyone(self) -> dict[Path, Progress]:
-        everyone = {}
-        for path in sorted(self.folder.glob(f"*/{PROGRESS}")):
-            try:
-                everyone[path.parent] = msgspec.json.decode(path.read_bytes(), type=Progress)
-            except msgspec.DecodeError as error:
-                raise UserError(
-                    f"{path} is damaged or from a newer Backwall ({error}); restore it, or move its folder"
-                ) from None
+        everyone = {
+            path.parent: read_json(path, Progress, "restore it, or move its folder")
+            for path in sorted(self.folder.glob(f"*/{PROGRESS}"))
+        }
         taken = [path for path in (self.table, self.folder / "columns.csv") if path.exists()]
         if taken and not everyone:
             raise UserError(f"{taken[0]} belongs to no participant there; move it, or choose another --out")

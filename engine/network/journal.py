@@ -7,11 +7,12 @@ from typing import Any
 import msgspec
 
 from engine.errors import UserError
-from engine.network.protocol import VERSION, Entry, encode
+from engine.network.protocol import MALFORMED, VERSION, Entry, encode
 from engine.network.state import RoomState
 
 CHECKPOINT_ENTRIES = 1024  # between copies of a whole room. As many again are kept, for returning clients
 
+_FAILURES = (sqlite3.Error, UnicodeDecodeError, MemoryError)  # a damaged file can cause any of them
 _decode_entry = msgspec.msgpack.Decoder(Entry).decode
 _SCHEMA = f"""
     pragma locking_mode = exclusive;
@@ -32,8 +33,8 @@ class Journal:
             if self._database.execute("pragma user_version").fetchone()[0] > VERSION:
                 raise UserError(f"{path} is from a later Backwall; upgrade, or give --state another folder")
             self._database.executescript(_SCHEMA)
-        except sqlite3.Error as error:
-            busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        except _FAILURES as error:
+            busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
             cause = "another hub is using it; stop that one, or" if busy else f"{error}; move it away, or"
             raise UserError(f"cannot open {path}: {cause} give --state another folder") from None
 
@@ -45,7 +46,7 @@ class Journal:
             state = msgspec.msgpack.decode(found[0][0], type=RoomState)
             for entry in self.after(room, state.mark, -1):
                 state.advance(entry)
-        except msgspec.DecodeError:
+        except (*MALFORMED, LookupError):
             raise UserError(f"{self._path} is damaged; move it away to start from the world's file") from None
         return state
 
@@ -74,7 +75,7 @@ class Journal:
     def _run(self, statement: str, values: Any) -> list[Any]:
         try:
             return self._database.execute(statement, values).fetchall()
-        except sqlite3.Error as error:
+        except _FAILURES as error:
             raise UserError(
                 f"cannot keep the rooms in {self._path}: {error}; mend that and start again"
             ) from None
