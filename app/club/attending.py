@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import pygame
 
@@ -26,7 +27,9 @@ MENU_ROWS = 8
 
 
 class Attending:
-    def __init__(self, stage: Stage, stay: Stay) -> None:
+    def __init__(self, stage: Stage, stay: Stay, invitations: Path | None = None) -> None:
+        """A host is reminded where the `invitations` are."""
+        self._invitations = invitations
         self._stage, self._screen, self._stay, self._visit = stage, stage.screen, stay, stay.visit
         self._dressing, self._steering = Dressing(stay), Steering(stage.screen, stage.session.player.hand)
         self._left = self._pointer_held = False
@@ -42,6 +45,7 @@ class Attending:
         screen, stay = self._screen, self._stay
         pygame.event.set_blocked(LOST_FOCUS)  # the others play on, whichever window is in front
         screen.lap()
+        self._invite()
         try:
             while not (self._left or stay.over):
                 with without_collections():
@@ -151,7 +155,16 @@ class Attending:
             )
         elif isinstance(place, Hall) and self._screen.visor:
             entries.insert(1, Entry("Build", "Change this room for everybody", self._build))
+        if self._invitations:
+            entries.insert(
+                -2, Entry("Invite somebody", "Leaving ends the clubhouse for everybody", self._invite)
+            )
         return entries
+
+    def _invite(self) -> None:
+        if self._invitations:
+            self._visit.note(f"Send each guest one file, from seat-2.toml on, out of {self._invitations}")
+            self._visit.note("The last seat is the computer's")
 
     def _rooms(self, first: int) -> None:
         rooms, here = self._visit.client.rooms, self._stay.place and self._stay.place.room.name

@@ -15,7 +15,7 @@ from ui.club.hud import HEADSET_KEYS, KEYS, hall_hud, link_hud
 from ui.club.plan import Dot, plan
 from ui.theme import ACCENT
 
-BUBBLE_S = 7.0
+BUBBLE_S, KEYS_S = 7.0, 20.0
 MOST_TAGS = 16  # the nearest
 MAP_S = 0.1  # between drawings of the map, each of which sets all the overlay's text again
 AT_DOOR_M = 2.5
@@ -42,17 +42,19 @@ class Dressing:
         nearest = sorted(
             (each for each in place.figures if each.in_sight), key=lambda figure: distance(figure.head, eye)
         )[:MOST_TAGS]
+        if frame.snapshot.score.in_play:  # a name would hide the ball
+            nearest = [each for each in nearest if visit.loudness(each.person.seat) is not None]
         marks = [*frame.marks, *(_tag(visit, figure, eye) for figure in reversed(nearest))]
         overlay = frame.overlay
         if isinstance(place, Hall):
             marks = [*_signposts(place), *marks]
-            if not worn or place.time_s < chat.SHOWN_S:  # in a headset, it would hang in the way
+            if not worn or place.time_s < KEYS_S:  # in a headset, it would hang in the way
                 keys = HEADSET_KEYS if worn else KEYS
                 overlay = hall_hud(place.room.name, len(place.room.state.members), keys, self._hint(place))
             if not worn or self.large_map:
                 overlay += self._plan(place)
         typing = self.typed is not None
-        lines = [line for line in visit.lines if typing or visit.now_s - line.time_s < chat.SHOWN_S]
+        lines = [line for line in visit.lines if typing or visit.now_s - line.time_s < line.shown_s]
         if not (worn and frame.snapshot.score.in_play):
             overlay += chat.log(tuple(lines[-chat.MOST_ROWS :]), self.typed)
             overlay += link_hud(stay.notice, self._microphone())

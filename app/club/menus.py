@@ -55,7 +55,12 @@ def invitations() -> list[Path]:
         sorted(folder.glob("seat-*.toml")) for folder in (platformdirs.user_downloads_path(), Path.cwd())
     )
     found = [*map(Path, recall_card().invitations), *(path for paths in lying for path in paths)]
+    found.append(_own_invitations() / "seat-2.toml")  # for a second window
     return [path for path in dict.fromkeys(found) if path.is_file()][:MOST_OFFERED]
+
+
+def _own_invitations() -> Path:
+    return user_folder() / "invitations"
 
 
 def _ask(stage: Stage, title: str, advice: str, most_letters: int, text: str = "") -> str | None:
@@ -92,13 +97,11 @@ def _join(stage: Stage, path: Path, invited_from: Path | None = None) -> None:
     guest = Guest(load_invitation(path))
     _wait(stage, "Calling the clubhouse")
     with staying(guest, stage.session, stage.screen.sound, Wishes(), live=True) as stay:
-        if invited_from:
-            stay.visit.note(f"You are seat-1. Send each guest another file from {invited_from}")
-        else:
+        if invited_from is None:
             card = recall_card()
             card.invitations = list(dict.fromkeys([str(path.resolve()), *card.invitations]))[:MOST_OFFERED]
             card.save()
-        Attending(stage, stay).run()
+        Attending(stage, stay, invited_from).run()
     stage.go(partial(clubhouse, stage))
 
 
@@ -106,7 +109,7 @@ def _host(stage: Stage, for_network: bool) -> None:
     """The clubhouse closes when its host leaves."""
     from app.hub.serving import DEFAULT_ADDRESS
 
-    folder = user_folder() / "invitations"
+    folder = _own_invitations()
     address = DEFAULT_ADDRESS._replace(host="0.0.0.0") if for_network else DEFAULT_ADDRESS
     with _hub(
         stage, "--listen", str(address), "--invitations", str(folder), "--opponent", str(OPPONENT_LEVEL)

@@ -14,7 +14,6 @@ TOO_FAR = "too far away to hear"
 CORNER = Place((0.0, 1.0), 14, -62)
 WIDTH, SIZE, PITCH = 400, 13, 20
 MOST_ROWS = 9
-SHOWN_S = 20.0
 
 
 class Line(NamedTuple):
@@ -23,6 +22,10 @@ class Line(NamedTuple):
     seat: int = 0  # 0 for the clubhouse's own
     name: str = ""
     colour: str = QUIET_INK
+
+    @property
+    def shown_s(self) -> float:
+        return 20.0 if self.seat else 8.0
 
     def __str__(self) -> str:
         if self.text is None:
