@@ -14,8 +14,7 @@ SideNumber = Literal[0, 1]
 Count = Annotated[int, Meta(ge=0, le=1 << 31)]
 Box = Literal[-1, 1]  # the sign of X on the side of the serve
 Outcome = Literal["serve again", "second serve", "let", "serve", "point", "game", "match"]
-Words = Annotated[str, Meta(max_length=60, pattern=r"^[a-z -]*\Z")]
-Name = Annotated[str, Meta(max_length=64, pattern=r"^[^\x00-\x1f\x7f-\x9f]+\Z")]
+Words = Annotated[str, Meta(max_length=64, pattern=r"^[^\x00-\x1f\x7f-\x9f]+\Z")]
 Age = Annotated[float, quantity("s", 0, 1e10)]
 Speed = Annotated[float, quantity("m/s", -150, 150)]  # about twice the hardest of hits
 Spin = Annotated[float, quantity("rad/s", -1e4, 1e4)]
@@ -84,7 +83,7 @@ class Terms(msgspec.Struct, frozen=True):
 
     match: int
     seats: tuple[Count, Count]  # by side
-    names: tuple[Name, Name]
+    names: tuple[Words, Words]
     court: int  # a hash of the world and its scoring
     pace: Annotated[float, quantity("", 0.2, 1)]
     racquet_size: Annotated[float, quantity("", 0.5, 2)]

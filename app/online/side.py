@@ -16,6 +16,7 @@ from engine.network.client import Client
 from engine.network.news import News
 from engine.network.room import Room
 from engine.online import Hear, Hit, Hold, Meet, See, Terms
+from games.arena import PLAYER
 from games.online.rival import INTERRUPTION_S
 
 LONG_AGO_S = 60.0
@@ -73,7 +74,11 @@ class Side:
         other = 1 - terms.seats.index(self._client.seat)
         if holders(room)[other] is None:
             return f"{terms.names[other]} has dropped out; waiting a little"
-        return f"Waiting for {terms.names[other]}" if self._held else ""
+        if self._held:
+            return f"Waiting for {terms.names[other]}"
+        game = self.match.game
+        stranded = game.stays_put(PLAYER) and not (game.referee.score.in_play or game.awaits_serve)
+        return "Nobody plays to where you stand: choose the blink" if stranded else ""
 
     def poll(self, news: Sequence[News], now_s: float) -> None:
         """Call every frame, after its ticks, with all that the client's `poll` returned."""
