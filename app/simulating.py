@@ -27,6 +27,12 @@ def simulate_world(
     name: str, seconds: float, out: Path | None, as_json: bool, overwrite: bool, room: str | None
 ) -> None:
     world = World(load_game(name), room)
+    for cell in world.matrix.idle_cells({world.scene.rows[free] for free in world.free}):
+        print(
+            f'backwall: {name}: the interaction from "{cell.actor}" to "{cell.target}" does nothing; '
+            "`to` must be a ball, a sound or a paddle with a mass, and have no path",
+            file=sys.stderr,
+        )
     last_tick, batch = round(seconds * TICK_HZ), max(1, BATCH_ROWS // max(len(world.balls), 1))
     contacts, signals, count = [], [], 0
     with _table(out, overwrite) as table:

@@ -22,24 +22,29 @@ from engine.spatial import pose, rotation, vector
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}  # a wrapper would compile each body twice
+
 
 def compiled(function: Function) -> Function:
     """For functions that Python calls. They are compiled on first use."""
     _choose_cache(function)
-    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
 
 
 def compilable(function: Function) -> Function:
     """For helpers: compiled into whatever compiled code calls them, and still plain Python elsewhere."""
-    numba.extending.register_jitable(error_model="numpy", forceinline=True)(function)
+    numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function)
     return function
 
 
 @functools.cache
-def compiled_address(function: Callable[..., None], signature: Any) -> Any:
-    """Compile now, to a function whose `.address` other compiled code can call."""
+def compiled_address(function: Callable[..., None], signature: Any, allocates: bool) -> Any:
+    """Compile now, to a function whose `.address` other compiled code can call.
+
+    One that makes no arrays needs no counting of references, so it compiles and runs much sooner.
+    """
     _choose_cache(function)
-    return numba.cfunc(signature, cache=True, error_model="numpy")(function)
+    return numba.cfunc(signature, cache=True, error_model="numpy", _nrt=allocates)(function)
 
 
 def _choose_cache(function: Callable[..., Any]) -> None:

@@ -115,7 +115,8 @@ def _convert_list(value: Any, members: tuple[Any, ...], where: str) -> tuple[Any
     any_length = members[-1] is Ellipsis
     if not isinstance(value, list | tuple) or not (any_length or len(value) == len(members)):
         wanted = "a list" if any_length else f"a list of {len(members)} numbers"
-        raise UserError(f"{where} is {_shown(value)}, but must be {wanted}")
+        advice = "; head each table with double brackets, [[ ]]" * (any_length and isinstance(value, dict))
+        raise UserError(f"{where} is {_shown(value)}, but must be {wanted}{advice}")
     return tuple(
         _convert(item, members[0 if any_length else index], f"{where} {_label(item, index)}")
         for index, item in enumerate(value)

@@ -1,6 +1,6 @@
 """Carrying a free object through a step: the dynamic transform or, among surfaces, the collision one."""
 
-from engine.compiled import compilable, compiled
+from engine.compiled import compilable
 from engine.snapshot import Floats
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import Quaternion, multiply, normalised
@@ -27,7 +27,7 @@ def fly(state: Floats, offers: Rows, contacts: Floats, row: int, start_s: float,
         stop(state, contacts, row, start_s)
         return
     for index in range(offers[row, 0]):
-        if within_reach(state, offers[row, index + 1], ball.position, reach_m, span_s):
+        if within_reach(state, int(offers[row, index + 1]), ball.position, reach_m, span_s):
             near = True
             break
     if near:
@@ -40,7 +40,7 @@ def fly(state: Floats, offers: Rows, contacts: Floats, row: int, start_s: float,
     set_vector(state, row, columns.LAST_ACCELERATION, ball.acceleration)
 
 
-@compiled
+@compilable
 def _among_surfaces(
     state: Floats,
     offers: Rows,
@@ -53,7 +53,8 @@ def _among_surfaces(
 ) -> tuple[Flight, Vector]:
     """Take the earliest contact among the offered surfaces, and go on through the rest of the step."""
     radius_m = state[row, columns.RADIUS]
-    was_resting = state[row, columns.RESTING_ON] != ROOM
+    was_resting = state[row, columns.RESTING_ON] != ROOM or start_s < state[row, columns.HEAPED_UNTIL]
+    state[row, columns.FIRST_BOUNCE] = contacts[0, 0] + 1
     at_s, last_normal, resting_on, yielded = 0.0, ZERO, ROOM, ROOM
     for count in range(MAX_CONTACTS):
         left_s = max(span_s - at_s, 0.0)

@@ -3,56 +3,59 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engine.compiled import compilable, compiled
+from engine.compiled import compilable
 from engine.snapshot import Floats
 from engine.spatial.vector import dot, sub
-from engine.world.state import vector_at
+from engine.world.state import Rows, vector_at
 
-PAIRS_EACH = 32  # on average; any more are left out
+PAIRS_EACH, LEAST_PAIRS = 32, 50_000  # there is room for the greater; any more are left out
 COLUMN_RADII = 4.0  # the width of a column of the grid, in mean radii
 COLUMNS_EACH = 8  # at most
 LEAST_RUN = 3  # looking at a few too many is quicker than a loop whose length the processor cannot guess
+SAMPLE = 32  # spheres, from which the grid's bounds are found
 
 
-@compiled
-def neighbours(spheres: Floats) -> NDArray[np.int64]:
+@compilable
+def neighbours(spheres: Floats) -> Rows:
     """Pairs of rows, given each one's centre and radius.
 
     Spheres are sorted into columns along the axis on which they spread least. The columns of one row of the
     grid then lie side by side in memory, and a sphere looks for smaller ones in a few short runs.
     """
-    count = len(spheres)
-    low, spread = np.empty(3), np.empty(3)
-    for axis in range(3):  # strays are left out of the bounds, and go in the outermost columns
-        sample = np.sort(spheres[:: 1 + count // 32, axis])
-        low[axis], spread[axis] = (
-            sample[len(sample) // 16],
-            sample[-1 - len(sample) // 16] - sample[len(sample) // 16],
-        )
-    u, v = (spread.argmin() + 1) % 3, (spread.argmin() + 2) % 3
-    width_m = max(
-        COLUMN_RADII * spheres[:, 3].mean(), max(spread[u], spread[v]) / math.sqrt(COLUMNS_EACH * count)
-    )
-    grid_u = (low[u] - 0.1 * spread[u], 1 / width_m, int(1.2 * spread[u] / width_m))
-    grid_v = (low[v] - 0.1 * spread[v], 1 / width_m, int(1.2 * spread[v] / width_m))
+    count, radii_m, flattest = len(spheres), 0.0, 0
+    for a in range(count):
+        radii_m += spheres[a, 3]
+    bounds = np.empty((3, 2))  # the lowest, and the spread
+    for axis in range(3):
+        bounds[axis, 0], bounds[axis, 1] = _bounds(spheres, axis)
+        flattest = axis if bounds[axis, 1] < bounds[flattest, 1] else flattest
+    u, v = (flattest + 1) % 3, (flattest + 2) % 3
+    widest_m = max(bounds[u, 1], bounds[v, 1])
+    width_m = max(COLUMN_RADII * radii_m / count, widest_m / math.sqrt(COLUMNS_EACH * count))
+    grid_u = (bounds[u, 0], 1 / width_m, int(bounds[u, 1] / width_m))
+    grid_v = (bounds[v, 0], 1 / width_m, int(bounds[v, 1] / width_m))
     across = grid_v[2] + 1
 
-    starts, homes = np.zeros((grid_u[2] + 2) * across + 1, np.uint32), np.empty(count, np.uint32)
+    starts, homes = np.empty((grid_u[2] + 2) * across + 1, np.uint32), np.empty(count, np.uint32)
+    for column in range(len(starts)):
+        starts[column] = 0
     for a in range(count):
         homes[a] = _column(spheres[a, u], grid_u) * across + _column(spheres[a, v], grid_v)
         starts[homes[a]] += 1
-    for column in range(1, len(starts)):
-        starts[column] += starts[column - 1]
-    order, placed = np.empty(count, np.uint32), np.zeros((count + LEAST_RUN, 4))
+    total = 0
+    for column in range(len(starts)):
+        starts[column] = total = total + starts[column]
+    order, placed = np.empty(count, np.uint32), np.empty((count + LEAST_RUN, 4))
+    for a in range(count, len(placed)):
+        placed[a, 0] = placed[a, 1] = placed[a, 2] = placed[a, 3] = 0.0
     for a in range(count):
         starts[homes[a]] -= 1
         order[starts[homes[a]]] = a
         for part in range(4):
             placed[starts[homes[a]], part] = spheres[a, part]
 
-    pairs, found = np.empty((PAIRS_EACH * count + 1, 2), np.uint32), 0
+    pairs, found = np.empty((max(PAIRS_EACH * count, LEAST_PAIRS), 2), np.uint32), 0
     for a in range(count):
         centre, radius_m = vector_at(placed, a, 0), placed[a, 3]
         first, last = _columns(placed[a, v], 2 * radius_m, grid_v)
@@ -63,10 +66,35 @@ def neighbours(spheres: Floats) -> NDArray[np.int64]:
                 offset, other_m = sub(vector_at(placed, b, 0), centre), placed[b, 3]
                 if (dot(offset, offset) < (radius_m + other_m) ** 2) & (b < end) & (b != a):
                     pairs[found, 0], pairs[found, 1] = order[a], order[b]
-                    found += (other_m < radius_m or (other_m == radius_m and b < a)) and found < len(
-                        pairs
-                    ) - 1
-    return pairs[:found].astype(np.int64)
+                    smaller = other_m < radius_m or (other_m == radius_m and b < a)
+                    found += smaller and found < len(pairs) - 1
+    return pairs[:found]
+
+
+@compilable
+def sort(rows: Floats, count: int) -> None:
+    """The first rows of two columns, by the first. Shell's method: numba's own takes seconds to compile."""
+    gap = count
+    while gap > 1:
+        gap = gap // 3 + 1 if gap > 2 else 1
+        for index in range(gap, count):
+            key, other, place = rows[index, 0], rows[index, 1], index
+            while place >= gap and rows[place - gap, 0] > key:
+                rows[place, 0], rows[place, 1] = rows[place - gap, 0], rows[place - gap, 1]
+                place -= gap
+            rows[place, 0], rows[place, 1] = key, other
+
+
+@compilable
+def _bounds(spheres: Floats, axis: int) -> tuple[float, float]:
+    """Where they start, and how far they spread. Strays are left out, and go in the outermost columns."""
+    count = min(len(spheres), SAMPLE)
+    sample = np.empty((count, 2))
+    for index in range(count):
+        sample[index, 0] = spheres[index * len(spheres) // count, axis]
+    sort(sample, count)
+    low_m, high_m = sample[count // 16, 0], sample[count - 1 - count // 16, 0]
+    return low_m - 0.1 * (high_m - low_m), 1.2 * (high_m - low_m)
 
 
 @compilable

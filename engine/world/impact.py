@@ -30,6 +30,7 @@ SLOWEST_REBOUND_MPS = 0.005  # a slower one is dropped, or bounces would shrink 
 # So is a rebound that gravity would undo within this many ticks. On a racquet that is a hop of 5 mm, which
 # swallows a tracker's noise; on a floor it is a third of a millimetre.
 SETTLING_TICKS_STILL, SETTLING_TICKS_MOVING = 1.0, 4.0
+SETTLING_TICKS_HEAPED = 8.0  # under other balls, whose weight comes from any side
 SUPPORT_TURN_RAD = 0.05  # support is renewed whenever the surface has turned this far
 
 
@@ -70,6 +71,7 @@ def collide(
     )
     settling_s = TICK_S * (SETTLING_TICKS_STILL if still else SETTLING_TICKS_MOVING)
     slowest = max(SLOWEST_REBOUND_MPS, -dot(ball.acceleration, normal) * settling_s)
+    slowest = max(slowest, heap_weight_mps(state, row))
     share = 1 / (1 + _give(state, row, surface, arm, normal))
     change = (1 + _restitution(state, row, surface, approach)) * approach * (1.0 if free else share)
     supported = not lively or change - approach < slowest
@@ -91,12 +93,20 @@ def collide(
 
     if free:
         _recoil(state, surface, motion, at_s, arm, scale(impulse, -state[row, columns.MASS]))
-    elif supported:
+    elif supported and grip <= friction * push:  # it rolls. One that slides is slowed by friction alone
         rolling, twisting = across(sub(velocity, surface_velocity), normal), sub(spin, motion.spin)
         speed = max(length(rolling), length(twisting) * radius_m, 1e-12)
         lost = min(1.0, min(state[surface, columns.ROLLING_RESISTANCE], friction) * push / speed)
         velocity, spin = add_scaled(velocity, rolling, -lost), add_scaled(spin, twisting, -lost)
     return Impact(position, velocity, spin, normal, approach, supported and approach < 2 * slowest, supported)
+
+
+@compilable
+def heap_weight_mps(state: Floats, row: int) -> float:
+    """The speed up to which a ball in a heap takes a push for weight. Zero for any other."""
+    if state[columns.ROOM, columns.TIME] >= state[row, columns.HEAPED_UNTIL]:
+        return 0.0
+    return length(columns.vector_at(state, row, columns.LAST_ACCELERATION)) * SETTLING_TICKS_HEAPED * TICK_S
 
 
 class Stroke(NamedTuple):

@@ -13,9 +13,9 @@ from engine.world import state as columns
 from engine.world.access import add_to, is_steady, read_number, read_vector, slot
 from engine.world.flight import fly
 from engine.world.slots import MOVABLE, SELF, SURFACES, Slot, interaction
-from engine.world.state import ROOM, TRIGGERED, Rows, Step, add_vector, report, set_vector, vector_at
-from engine.world.sweep import NEVER
-from engine.world.volumes import entry, midway, reaches
+from engine.world.state import ROOM, Rows, Step, add_vector, set_vector, vector_at
+from engine.world.triggers import report_bounces, report_entries
+from engine.world.volumes import midway, reaches
 
 DRAG_COEFFICIENT = 0.5  # of a smooth sphere
 MOST_GRIP = 100.0
@@ -57,11 +57,11 @@ def air(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
         speed = length(velocity)
         if speed > 1e-6:
             sideways = cross(vector_at(state, row, columns.SPIN), velocity)
-            spin_ratio = radius_m * length(sideways) / speed**2  # the lift coefficient is S / (1 + 2 S)
-            stable = min(1.0, 1 / (per_m * speed * step.span_s))  # under 1 only for a balloon at speed
-            lift = stable * per_m * radius_m / (1 + 2 * spin_ratio)
+            if per_m * speed * step.span_s > 1.0:  # only a balloon at speed, which would be unstable
+                per_m = 1 / (speed * step.span_s)
+            lift = per_m * radius_m * speed**2 / (speed**2 + 2 * radius_m * length(sideways))  # S / (1 + 2 S)
             add_vector(state, row, columns.ACCELERATION, sideways, lift)
-            state[row, columns.DAMPING] += stable * per_m * DRAG_COEFFICIENT * speed
+            state[row, columns.DAMPING] += per_m * DRAG_COEFFICIENT * speed
 
 
 @interaction(
@@ -148,6 +148,8 @@ def push(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
 def bounce(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
     """Makes it solid to a ball."""
     offers = step.offers  # of surfaces; one ball meets another in crowd.py
+    if offers[ROOM, 0]:  # they were made in the scene's first step, and stand
+        return
     for row in targets:
         count = offers[row, 0]
         for index in range(len(actors)):
@@ -163,26 +165,13 @@ def bounce(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
 )
 def trigger(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
     """Scores and sounds when a ball enters a volume, or bounces off anything else."""
-    state, contacts, points, sound = step.state, step.contacts, slot(values, 0), slot(values, 1)[1]
-    last = first = int(contacts[0, 0])
-    while first > 0 and contacts[first, 0] >= step.start_s:
-        first -= 1
+    state, points, sound = step.state, slot(values, 0), slot(values, 1)[1]
     for actor in actors:
         if state[actor, columns.VOLUME] == 0.0:
-            for line in range(first + 1, last + 1):
-                row = int(contacts[line, 2])
-                if contacts[line, 1] == actor and contacts[line, 9] >= 0 and row in targets:
-                    scored, point = read_number(state, points, actor, row), vector_at(contacts, line, 3)
-                    report(contacts, contacts[line, 0], actor, row, point, (scored, sound, 0.0), TRIGGERED)
-            continue
-        for ball in targets:
-            part = entry(state, actor, ball)
-            if part < NEVER:
-                before, now = vector_at(state, ball, columns.BEFORE), vector_at(state, ball, columns.POSITION)
-                time_s, scored = step.start_s + part * step.span_s, read_number(state, points, actor, ball)
-                report(
-                    contacts, time_s, actor, ball, lerp(before, now, part), (scored, sound, 0.0), TRIGGERED
-                )
+            report_bounces(step, actor, targets, points, sound)
+        else:
+            for row in targets:
+                report_entries(step, actor, row, points, sound)
 
 
 @interaction(

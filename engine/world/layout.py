@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -51,18 +51,23 @@ class Layout(NamedTuple):
     own_columns: dict[str, int]  # for each name in the objects' own values
 
 
-def lay_out(file: WorldFile, room: Room, nodes: Sequence[Node], assets: Assets) -> Layout:
+def lay_out(
+    file: WorldFile, room: Room, nodes: Sequence[Node], assets: Assets, skipped: Container[int]
+) -> Layout:
+    """The rows of `skipped` leaves get only their own values."""
     state, own_columns = _with_values(file, nodes)
     state[ROOM, columns.GRAVITY] = file.gravity if room.gravity is None else room.gravity
     state[ROOM, columns.AIR_DENSITY] = file.air_density if room.air_density is None else room.air_density
     state[:, columns.POINTS] = 1.0
     state[ROOM, columns.PACE] = 1.0
     keys: list[Key] = []
-    poses: list[Pose] = []
+    poses: dict[int, Pose] = {}
     for row, node in enumerate(nodes):
+        if row in skipped:
+            continue
         path = _path(node.transform)
-        parent = poses[node.parent] if poses else ORIGIN
-        poses.append(compose(parent, Pose(path[0][1:4], path[0][4:])))
+        parent = poses.get(node.parent, ORIGIN)
+        poses[row] = compose(parent, Pose(path[0][1:4], path[0][4:]))
         set_pose(state, row, columns.POSE, poses[row])
         set_pose(state, row, columns.END_POSE, poses[row])
         state[row, columns.MOTION] = _motion(node, state[node.parent, columns.MOTION] == columns.DRIVEN)

@@ -156,6 +156,16 @@ class Matrix:
         ]
         return [rule for rule in rules if rule.actors] + diagonal
 
+    def idle_cells(self, free: Collection[int]) -> list[Cell]:
+        """The file's entries that do nothing, as all that they act on is fixed or follows a path."""
+        return [
+            cell
+            for cell in self._file.cells
+            if (targets := self._rows(cell.target))
+            and not any(row in free for row in targets)
+            and all(item["name"] != "colour" for item in cell.do)
+        ]
+
     def _rows(self, word: str) -> frozenset[int]:
         found = self._by_name.get(word, self._by_type.get(word.lower()))
         if found is None:

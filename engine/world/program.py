@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from engine.compiled import compiled
+from engine.compiled import compilable
 from engine.snapshot import Floats
 from engine.spatial.vector import ZERO, across, add_scaled, dot, length, scale
 from engine.world import state as columns
@@ -19,6 +17,9 @@ from engine.world.stepping import Call, address_of
 from engine.world.sweep import Flight, away_from, first_touch, within_reach
 
 SLIDES = 3  # enough to reach into a corner
+MOST_STEPS = 16  # in a tick, which makes the error of an orbit or a spring 256 times smaller
+CELLS_A_TICK = 8000  # a tick is cut no finer than takes this much work: about 1% of a core
+EXACT = ("air", "colour", "trigger", "integrate")  # these gain nothing from shorter steps
 
 
 def make_calls(
@@ -43,7 +44,7 @@ def make_calls(
         if declared.name == "bounce" and not balls.isdisjoint(actors):
             sides = dict.fromkeys(balls.intersection(actors), ACTS)
             sides |= {row: sides.get(row, 0) | YIELDS for row in targets}
-            between.append(Call(collide_balls, (), (), [n for pair in sorted(sides.items()) for n in pair]))
+            between.append(Call(collide_balls, (), sorted(sides), [sides[row] for row in sorted(sides)]))
             changed.update(targets)
             call = call._replace(actors=[row for row in actors if row not in balls])
         if call.actors:
@@ -53,22 +54,36 @@ def make_calls(
     return between + [call for call in changes if call.targets] + diagonal + triggers
 
 
+def steps_a_tick(rules: Sequence[Rule], balls: set[int], swung: bool) -> int:
+    """One, unless forces vary from place to place, balls meet, or a surface is `swung` round by a group."""
+    cells, fine = 0, swung
+    for item, actors, targets in rules:
+        if item["name"] == "bounce":
+            surfaces = sum(row not in balls for row in actors)
+            among_balls = surfaces < len(actors)
+            cells, fine = cells + len(targets) * (surfaces + among_balls), fine or among_balls
+        else:
+            uniform = item == {"name": "gravity"} and actors == (ROOM,)
+            cells += len(targets) * max(len(actors), 1)
+            fine = fine or not (uniform or item["name"] in EXACT)
+    return max(1, min(MOST_STEPS, CELLS_A_TICK // max(cells, 1))) if fine else 1
+
+
 def remember(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
     state = step.state
     for row in targets:
         set_vector(state, row, columns.BEFORE, vector_at(state, row, columns.POSITION))
+        state[row, columns.FIRST_BOUNCE] = 0.0
 
 
 def commit(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:
-    state, pending, count = step.state, np.empty_like(targets), 0
-    for row in targets:  # kept apart from the calls, which would slow it tenfold
-        pending[count] = row
-        count += state[row, columns.PENDING] != 0.0
-    for row in pending[:count]:
-        _change(state, step.offers, step.contacts, row, step.start_s, step.span_s)
+    state, offers, contacts = step.state, step.offers, step.contacts
+    for row in targets:
+        if state[row, columns.PENDING] != 0.0:
+            _change(state, offers, contacts, row, step.start_s, step.span_s)
 
 
-@compiled
+@compilable
 def _change(state: Floats, offers: Rows, contacts: Floats, row: int, start_s: float, span_s: float) -> None:
     """A change of position slides along any surface in its way."""
     shift, radius_m = vector_at(state, row, columns.NEW_POSITION), state[row, columns.RADIUS]

@@ -1,30 +1,34 @@
 """One room of a world file, made ready to run. An edit makes a new scene; nothing changes an old one."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
 
 from engine.errors import UserError
+from engine.snapshot import Thing
 from engine.world import state as columns
 from engine.world.assets import Assets, named_sounds
 from engine.world.catalogue import interactions
 from engine.world.file import WorldFile
 from engine.world.flight import MAX_CONTACTS
-from engine.world.graph import unfold
+from engine.world.graph import Node, unfold
 from engine.world.layout import lay_out, look
 from engine.world.matrix import Matrix
 from engine.world.objects import AnyObject, Ball, Field, Modelled, Portal, Racquet, Sound, type_name
-from engine.world.program import make_calls
+from engine.world.program import make_calls, steps_a_tick
 from engine.world.stepping import pack
 
 MAX_OFFERS = 100_000_000  # four bytes each
 
 
 class Scene:
-    def __init__(self, file: WorldFile, room_name: str | None, carried: Collection[str] = ()) -> None:
-        """Racquets, and what is `carried`, are in every room."""
+    def __init__(
+        self, file: WorldFile, room_name: str | None, carried: Collection[str] = (), old: Self | None = None
+    ) -> None:
+        """Racquets, and what is `carried`, are in every room. An `old` scene lends what has not changed."""
         _check_names(file)
         self.file, self.room = file, file.room(room_name)
         first = file.room(None).name
@@ -41,14 +45,22 @@ class Scene:
         self.rows = {name: row for row, name in enumerate(self.names)}
         self.leaves = {node.name: node.leaf for node in nodes if node.leaf}
         self.assets = assets = Assets(file.folder)
-        self.things = tuple(look(name, leaf, assets) for name, leaf in self.leaves.items())
-        self.state, self.keys, self.own_columns = lay_out(file, self.room, nodes, assets)
+        same = old._same_balls(nodes) if old else {}
+        looks = {thing.name: thing for thing in old.things} if old else {}
+        self.things: tuple[Thing, ...] = tuple(
+            looks[node.name] if row in same else look(node.name, node.leaf, assets)
+            for row, node in enumerate(nodes)
+            if node.leaf
+        )
+        self.state, self.keys, self.own_columns = lay_out(file, self.room, nodes, assets, same)
+        if old:
+            self.state[list(same), : columns.COLUMNS] = old.state[list(same.values()), : columns.COLUMNS]
         driven, free = (
             np.flatnonzero(self.state[:, columns.MOTION] == motion).astype(np.uint32)
             for motion in (columns.DRIVEN, columns.FREE)
         )
         self.driven = driven
-        self.free = frozenset(self.names[row] for row in free)
+        self.free = frozenset(self.names[row] for row in free.tolist())
         self.balls = tuple(name for name, leaf in self.leaves.items() if isinstance(leaf, Ball))
         self.ball_rows = np.array([self.rows[name] for name in self.balls], np.uint32)
         self.leaf_rows = np.array([self.rows[name] for name in self.leaves], int)
@@ -72,7 +84,10 @@ class Scene:
         moving_looks = any(isinstance(leaf, Field | Portal) for leaf in self.leaves.values())
         self.has_effects = bool(self.coloured or self.scores or self.noisy or self.animated or moving_looks)
 
-        calls = make_calls(rules, set(self.ball_rows.tolist()), self.own_columns, self.sounds)
+        balls, carriers = set(self.ball_rows.tolist()), set(driven.tolist())
+        swung = any(nodes[row].parent in carriers for row in carriers)
+        self.state[columns.ROOM, columns.STEPS] = steps_a_tick(rules, balls, swung)
+        calls = make_calls(rules, balls, self.own_columns, self.sounds)
         offered = np.zeros(len(nodes), int)
         for call in calls:
             if call.act is interactions()["bounce"].act:
@@ -83,6 +98,16 @@ class Scene:
         lines = len(free) * MAX_CONTACTS + max(16 * len(free), 1024)  # any one step's, after earlier ones'
         self.contacts = np.zeros((1 + lines, columns.CONTACT_COLUMNS))
         self.program = (*pack(calls), driven, free, self.ball_rows, np.zeros(shape, np.uint32), self.contacts)
+
+    def _same_balls(self, nodes: Sequence[Node]) -> dict[int, int]:
+        """Their rows here, by their rows there. Plain balls are what a world has thousands of."""
+        return {
+            row: here
+            for row, (name, parent, _, leaf) in enumerate(nodes)
+            if isinstance(leaf, Ball)
+            and self.nodes[here := self.rows.get(name, columns.ROOM)].leaf is leaf
+            and not (parent or leaf.path or leaf.model or leaf.frames)
+        }
 
 
 def _check_names(file: WorldFile) -> None:

@@ -28,47 +28,50 @@ DAMPING = 16
 LAST_ACCELERATION = 17
 RESTING_ON = 20  # the row of the surface that a ball lies or rolls on, else ROOM
 PENDING = 21  # 1 if any NEW_ column holds a change
-CHANGING_END = 22
+HEAPED_UNTIL = 22  # a time, which is renewed while other balls press on it
+CHANGING_END = 23
 # What an object is like.
-MOTION = 22  # STILL, DRIVEN, FREE or STOPPED
-PLANE = 23  # a still surface's +Y in the room, and how far along that it lies
-HALF_THICKNESS = 27
-RADIUS = 28  # of a ball or a disc; a rectangle's reaches its corners
-HALF_SIZE = 29  # a box's or a rectangle's, along X and Z; zero for a disc, and SPHERE for a sphere
-MASS = 31  # zero for immovable
-INERTIA = 32  # over mass times radius squared
-RESTITUTION = 33  # slow, fast, softening speed; a surface's is UNSTATED or one value
-FRICTION = 36
-ROLLING_RESISTANCE = 37
-GHOSTLY = 38  # 1 for a moving surface that balls pass through, for now
+MOTION = 23  # STILL, DRIVEN, FREE or STOPPED
+PLANE = 24  # a still surface's +Y in the room, and how far along that it lies
+HALF_THICKNESS = 28
+RADIUS = 29  # of a ball or a disc; a rectangle's reaches its corners
+HALF_SIZE = 30  # a box's or a rectangle's, along X and Z; zero for a disc, and SPHERE for a sphere
+MASS = 32  # zero for immovable
+INERTIA = 33  # over mass times radius squared
+RESTITUTION = 34  # slow, fast, softening speed; a surface's is UNSTATED or one value
+FRICTION = 37
+ROLLING_RESISTANCE = 38
+GHOSTLY = 39  # 1 for a moving surface that balls pass through, for now
 # How a driven node gets its pose.
-PARENT = 39
-FIRST_KEY = 40
-LAST_KEY = 41
-END_POSE = 42
+PARENT = 40
+FIRST_KEY = 41
+LAST_KEY = 42
+END_POSE = 43
 # The room's own.
-GRAVITY = 49
-AIR_DENSITY = 50
-TIME = 51
-PACE = 52  # under 1 in slow motion. A force that does not depend on speed is scaled by its square
-SPAN = 53  # of the step under way
-REACH = 54  # how far a surface extends from its origin, but for its thickness
+GRAVITY = 50
+AIR_DENSITY = 51
+TIME = 52
+PACE = 53  # under 1 in slow motion. A force that does not depend on speed is scaled by its square
+SPAN = 54  # of the step under way
+STEPS = 55  # in a tick
+REACH = 56  # how far a surface extends from its origin, but for its thickness
+FIRST_BOUNCE = 57  # the line of the contacts where a ball's bounces in this step start
 # What most worlds never touch.
-CENTRE = 55  # of a solid's shape, in its own frame
-VOLUME = 58  # one of VOLUMES, or zero for what reaches everywhere
-HALF_EXTENT = 59
-FLOW = 62
-SWIRL = 65
-OUTWARD = 66
-FADE = 67
-POINTS = 68
-COLOUR = 69
-BEFORE = 72  # where a ball was as the step began, if a trigger watches it
+CENTRE = 58  # of a solid's shape, in its own frame
+VOLUME = 61  # one of VOLUMES, or zero for what reaches everywhere
+HALF_EXTENT = 62
+FLOW = 65
+SWIRL = 68
+OUTWARD = 69
+FADE = 70
+POINTS = 71
+COLOUR = 72
+BEFORE = 75  # where a ball was as the step began, if a trigger watches it
 # Changes that wait until every cell has read the old state.
-NEW_POSITION = 75
-NEW_VELOCITY = 78
-NEW_SPIN = 81
-COLUMNS = 84  # three more follow for each name in the objects' own `values`
+NEW_POSITION = 78
+NEW_VELOCITY = 81
+NEW_SPIN = 84
+COLUMNS = 87  # three more follow for each name in the objects' own `values`
 
 STILL, DRIVEN, FREE, STOPPED = 0.0, 1.0, 2.0, 3.0
 UNSTATED = SPHERE = -1.0
@@ -81,11 +84,11 @@ TRIGGERED, BLEW_UP = -1.0, -2.0
 
 
 class Step(NamedTuple):
-    """What every interaction is handed. A step is a tick, or the part of one up to a path's next key."""
+    """What every interaction is handed. A step is a tick or an even part of one, cut short at a path's key."""
 
     state: Floats
-    offers: Rows  # for each row: how many surfaces it may bounce on, then their rows
-    contacts: Floats  # row 0 holds the count of those after it
+    offers: Rows  # for each row: how many surfaces it may bounce on, then their rows. The room's is a flag
+    contacts: Floats  # row 0 holds the count of those after it, and what that was as the step began
     start_s: float
     span_s: float
 

@@ -45,8 +45,9 @@ class Call(NamedTuple):
 
 
 def address_of(act: Act) -> int:
-    """Compiles it, the first time."""
-    return int(compiled_address(act, _ACT).address)
+    """Compiles it, the first time. Only the grid and plug-ins may make arrays."""
+    allocates = act.__module__ not in ("engine.world.interactions", "engine.world.program")
+    return int(compiled_address(act, _ACT, allocates).address)
 
 
 def pack(program: Sequence[Call]) -> Program:
@@ -78,33 +79,37 @@ def run(
     trail: Floats,
     tick: int,
     last_tick: int,
-) -> tuple[int, int]:
-    """Run up to `last_tick`, or until `contacts` might overflow. Returns the tick reached, and the contacts.
+) -> tuple[int, int, bool]:
+    """Run up to `last_tick`, or until `contacts` might overflow.
 
+    Returns the tick reached, the count of contacts, and whether any of those is other news.
     If `trail` is not empty, its last entry gets the balls' motion at `last_tick`, and so on back.
     """
     contacts[0, 0] = 0
     while tick < last_tick and contacts[0, 0] + len(free) * MAX_CONTACTS < len(contacts):
         start_s, tick_end_s = state[ROOM, columns.TIME], (tick + 1) / TICK_HZ
-        end_s = _next_key_s(state, keys, driven, start_s, tick_end_s)
+        end_s = _next_key_s(state, keys, driven, start_s, _next_cut_s(state, tick, start_s))
         _drive(state, keys, driven, start_s, end_s)
         for row in free:
             set_vector(state, row, columns.ACCELERATION, ZERO)
-            state[row, columns.DAMPING] = offers[row, 0] = 0
-        state[ROOM, columns.SPAN] = end_s - start_s
+            state[row, columns.DAMPING] = 0.0
+        state[ROOM, columns.SPAN], contacts[0, 1] = end_s - start_s, contacts[0, 0]
         step = Step(state, offers, contacts, start_s, end_s - start_s)
         for index in range(len(calls)):
             address, actors, targets, end, first_value, end_value = calls[index]
             _call(address, (step, rows[actors:targets], rows[targets:end], values[first_value:end_value]))
         for row in driven:
             set_pose(state, row, columns.POSE, pose_at(state, row, columns.END_POSE))
-        state[ROOM, columns.TIME] = end_s
+        state[ROOM, columns.TIME], offers[ROOM, 0] = end_s, 1
         if end_s == tick_end_s:
             tick += 1
             for index in range(len(balls) if len(trail) else 0):
                 for column in range(columns.MOTION_END):
                     trail[tick - last_tick - 1, index, column] = state[balls[index], column]
-    return tick, int(contacts[0, 0])
+    count, news = int(contacts[0, 0]), False
+    for line in range(1, count + 1):
+        news |= contacts[line, 9] < 0
+    return tick, count, news
 
 
 def place_driven(state: Floats, keys: Floats, driven: Rows) -> None:
@@ -147,6 +152,14 @@ def _on_path(state: Floats, keys: Floats, row: int, time_s: float) -> Pose:
         return pose_at(keys, key, 1)
     fraction = (time_s - keys[key - 1, 0]) / (keys[key, 0] - keys[key - 1, 0])
     return blend(pose_at(keys, key - 1, 1), pose_at(keys, key, 1), fraction)
+
+
+@compilable
+def _next_cut_s(state: Floats, tick: int, start_s: float) -> float:
+    """The end of this one of the tick's even parts."""
+    parts = state[ROOM, columns.STEPS]
+    done = int((start_s * TICK_HZ - tick) * parts + 0.01)  # allowing for rounding
+    return float((tick + min((done + 1) / parts, 1.0)) / TICK_HZ)
 
 
 @compilable

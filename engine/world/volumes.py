@@ -6,7 +6,7 @@ from engine.compiled import compilable
 from engine.snapshot import Floats
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import rotate, unrotate
-from engine.spatial.vector import ZERO, Vector, add_scaled, dot, length, scale, sub, unit
+from engine.spatial.vector import ZERO, Vector, add_scaled, dot, length, lerp, scale, sub, unit
 from engine.world import state as columns
 from engine.world.state import pose_at, vector_at
 from engine.world.sweep import NEVER
@@ -40,10 +40,9 @@ def field_at(state: Floats, field: int, row: int) -> Vector:
 
 
 @compilable
-def entry(state: Floats, volume: int, row: int) -> float:
-    """How far through the step just flown a ball's centre came in from outside, or NEVER."""
-    before = _local(pose_at(state, volume, columns.POSE), vector_at(state, row, columns.BEFORE))
-    after = _local(pose_at(state, volume, columns.END_POSE), vector_at(state, row, columns.POSITION))
+def entry(state: Floats, volume: int, source: Vector, since: float, goal: Vector, until: float) -> float:
+    """How far along a line a point came in from outside, or NEVER. The times are shares of the step."""
+    before, after = _local_at(state, volume, source, since), _local_at(state, volume, goal, until)
     if _depth(state, volume, before) <= 1.0:
         return NEVER
     start, way = _shrunk(state, volume, before), _shrunk(state, volume, sub(after, before))
@@ -79,6 +78,14 @@ def _times(a: Vector, b: Vector) -> Vector:
 @compilable
 def _local(pose: Pose, point: Vector) -> Vector:
     return unrotate(pose.rotation, sub(point, pose.position))
+
+
+@compilable
+def _local_at(state: Floats, volume: int, point: Vector, share: float) -> Vector:
+    """The end of one step is exactly the start of the next, so that nothing enters twice."""
+    start = _local(pose_at(state, volume, columns.POSE), point)
+    end = _local(pose_at(state, volume, columns.END_POSE), point)
+    return end if share == 1.0 else lerp(start, end, share)
 
 
 @compilable

@@ -88,15 +88,16 @@ class World:
 
     def step(self, ticks: int = 1, trail: Floats = _NO_TRAIL) -> Contacts:
         """Advance. A `trail` from `new_trail` is filled with the balls' motion after each tick."""
-        last_tick, found = self.tick + ticks, []
+        last_tick, found, any_news = self.tick + ticks, [], False
         while self.tick < last_tick:
-            self.tick, count = run(self._state, self._keys, *self._program, trail, self.tick, last_tick)
+            self.tick, count, news = run(self._state, self._keys, *self._program, trail, self.tick, last_tick)
             if count:
+                any_news |= news
                 found.append(self.scene.contacts[1 : count + 1].copy())
         if not found:
             return self._no_contacts
         rows = found[0] if len(found) == 1 else np.concatenate(found)
-        if rows[rows[:, -1].argmin(), -1] >= 0:
+        if not any_news:
             return Contacts(rows, self._names)
         self._history, signals = self._history.after(self.scene, rows[rows[:, -1] < 0])
         return Contacts(rows[rows[:, -1] >= 0], self._names, signals)
@@ -228,7 +229,7 @@ class World:
         else:
             file = editing.edited(file, edit, room)
             restarted = edit.name if isinstance(edit, SetProperty) and edit.key in _MOTION_KEYS else None
-        scene = Scene(file, room or None, {name.partition("/")[0] for name in self.needed})
+        scene = Scene(file, room or None, {name.partition("/")[0] for name in self.needed}, self.scene)
         for name in sorted(self.needed):
             if type(scene.leaves.get(name)) is not type(self.leaves[name]):
                 raise UserError(f'this would take "{name}" out of a game under way; change the world file')

@@ -23,10 +23,10 @@ def solved(acceleration, position, velocity, seconds):
     return solve_ivp(slope, (0, seconds), [*position, *velocity], t_eval=times, rtol=1e-10, atol=1e-12).y.T
 
 
-def test_four_turns_of_an_eccentric_orbit_follow_scipy():
+def test_ten_turns_of_an_eccentric_orbit_follow_scipy():
     start = {"position": [1, 0, 0], "velocity": [0, 0.3, 0.9]}
-    path, _ = follow(space(SUN, ball(**start), cell("sun", "blue", {"name": "attract", "strength": 2})), 8)
-    truth = solved(lambda x, v: -2 * x / np.linalg.norm(x) ** 3, *start.values(), 8)[:, :3]
+    path, _ = follow(space(SUN, ball(**start), cell("sun", "blue", {"name": "attract", "strength": 2})), 20)
+    truth = solved(lambda x, v: -2 * x / np.linalg.norm(x) ** 3, *start.values(), 20)[:, :3]
     assert (np.linalg.norm(path[:, :3] - truth, axis=1) / np.linalg.norm(truth, axis=1)).max() < 0.01
 
 
@@ -169,11 +169,11 @@ def test_a_heap_settles_in_a_box():
     running = world(FLOOR, *walls, *balls, interaction=[cell("ball", "ball", "bounce")])
     running.step(1200)
     before = running.poses()[5:, :3]
-    running.step(12)
+    assert not running.step(12)
     assert np.abs(running.poses()[5:, :3] - before).max() < 0.01
     assert np.abs(before[:, ::2]).max() < 0.15 - 0.99 * RADIUS
     assert before[:, 1].min() > 0.99 * RADIUS
-    assert pdist(before).min() > 1.5 * RADIUS  # a heap is soft
+    assert pdist(before).min() > 1.95 * RADIUS
 
 
 @pytest.mark.parametrize("shape", ["box", "sphere", "cylinder"])
