@@ -19,6 +19,7 @@ from engine.world.sweep import Flight, away_from, first_touch, within_reach
 SLIDES = 3  # enough to reach into a corner
 MOST_STEPS = 16  # in a tick, which makes the error of an orbit or a spring 256 times smaller
 CELLS_A_TICK = 8000  # a tick is cut no finer than takes this much work: about 1% of a core
+CELLS_IN_PLAY = 500  # likewise with a player, whose forecast of five seconds must fit in a frame
 EXACT = ("air", "colour", "trigger", "integrate")  # these gain nothing from shorter steps
 
 
@@ -54,7 +55,7 @@ def make_calls(
     return between + [call for call in changes if call.targets] + diagonal + triggers
 
 
-def steps_a_tick(rules: Sequence[Rule], balls: set[int], swung: bool) -> int:
+def steps_a_tick(rules: Sequence[Rule], balls: set[int], swung: bool, played: bool) -> int:
     """One, unless forces vary from place to place, balls meet, or a surface is `swung` round by a group."""
     cells, fine = 0, swung
     for item, actors, targets in rules:
@@ -66,7 +67,8 @@ def steps_a_tick(rules: Sequence[Rule], balls: set[int], swung: bool) -> int:
             uniform = item == {"name": "gravity"} and actors == (ROOM,)
             cells += len(targets) * max(len(actors), 1)
             fine = fine or not (uniform or item["name"] in EXACT)
-    return max(1, min(MOST_STEPS, CELLS_A_TICK // max(cells, 1))) if fine else 1
+    affordable = (CELLS_IN_PLAY if played else CELLS_A_TICK) // max(cells, 1)
+    return max(1, min(MOST_STEPS, affordable)) if fine else 1
 
 
 def remember(step: Step, actors: Rows, targets: Rows, values: Floats) -> None:

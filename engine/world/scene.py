@@ -86,7 +86,8 @@ class Scene:
 
         balls, carriers = set(self.ball_rows.tolist()), set(driven.tolist())
         swung = any(nodes[row].parent in carriers for row in carriers)
-        self.state[columns.ROOM, columns.STEPS] = steps_a_tick(rules, balls, swung)
+        played = any(isinstance(nodes[row].leaf, Racquet) for row in carriers)
+        self.state[columns.ROOM, columns.STEPS] = steps_a_tick(rules, balls, swung, played)
         calls = make_calls(rules, balls, self.own_columns, self.sounds)
         offered = np.zeros(len(nodes), int)
         for call in calls:

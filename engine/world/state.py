@@ -84,7 +84,7 @@ TRIGGERED, BLEW_UP = -1.0, -2.0
 
 
 class Step(NamedTuple):
-    """What every interaction is handed. A step is a tick or an even part of one, cut short at a path's key."""
+    """What every interaction is handed. A step is a tick or a part of one, cut short at a path's key."""
 
     state: Floats
     offers: Rows  # for each row: how many surfaces it may bounce on, then their rows. The room's is a flag

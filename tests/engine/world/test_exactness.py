@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from engine.events import AddObject, RemoveObject, SetProperty
+from engine.world.state import ROOM, STEPS
 from engine.world.world import World
 from tests.engine.world.worlds import FLOOR, RADIUS, ball, cell, follow, space, world
 
@@ -93,3 +94,11 @@ def test_simulate_names_an_interaction_that_does_nothing(backwall, tmp_path):
     )
     said = backwall("simulate", "w.toml", "--seconds", 0).stderr
     assert said.count("does nothing") == said.count('from "b" to "bat" does nothing') == 1
+
+
+def test_a_room_with_a_player_takes_fewer_steps_and_a_court_whole_ticks():
+    def steps(*tables):
+        return space(*(ball(name=f"{n}") for n in range(50)), *tables).scene.state[ROOM, STEPS]
+
+    pull, racquet = cell("room", "ball", "attract"), {"name": "mine", "type": "racquet"}
+    assert steps(pull) > steps(pull, racquet) > steps(FLOOR, racquet) == 1
