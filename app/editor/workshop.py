@@ -33,6 +33,7 @@ class Workshop:
     def __init__(self, world: World, post: Callable[[WorldEdit], object]) -> None:
         self.bench = Bench(world, post)
         self._opened = self._kept = self._saved = self._now
+        self._last_read: tuple[str, GameFile] | None = None
         self.path = Path(self._opened.folder, self._opened.filename)  # where it was last saved
         self._draft = (
             drafts.drafts_folder() / f"{datetime.now():%Y-%m-%d %H.%M.%S} {uuid.uuid4().hex[:6]}.json"
@@ -78,20 +79,21 @@ class Workshop:
         from app.editor.document import rewritten
 
         try:
-            changes, old = self._changes(), self._read()
+            changes, (typed, old) = self._changes(), self._read()
             new = applied(playable(old), changes)
-            text = rewritten(self.path.read_text("utf-8-sig"), old, new)
+            text = rewritten(typed, old, new)
             _check(text, new)
             stays = not (as_copy or self.path.is_relative_to(SHIPPED)) and _is_writable(self.path)
             path = self.path if stays else _new_home(self.path, new)
             with written_whole(path, overwrite=stays) as draft:
-                draft.write_text(text, "utf-8", newline="\r\n" if b"\r\n" in self.path.read_bytes() else "\n")
+                draft.write_text(text, "utf-8", newline="\r\n" if "\r\n" in typed else "\n")
                 if stays:
                     shutil.copymode(path, draft)
             self._draft.unlink(missing_ok=True)
         except (OSError, UserError) as error:
             raise UserError(f"not saved, and nothing was changed: {error}") from None
         self.path, self._saved, self._kept = path.resolve(), self._now, self._now
+        self._last_read = text, new
         return path
 
     @property
@@ -100,12 +102,16 @@ class Workshop:
 
     @cached_property
     def _original(self) -> GameFile:
-        return playable(self._read())
+        return playable(self._read()[1])
 
-    def _read(self) -> GameFile:
+    def _read(self) -> tuple[str, GameFile]:
+        """The file as it is now, or as it last was if it has gone."""
         if not self._opened.filename:
             raise UserError("this world's file is on another computer")
-        return load_game(str(self.path))
+        if self._last_read is None or self.path.exists():
+            file = load_game(str(self.path))
+            self._last_read = self.path.read_bytes().decode("utf-8-sig"), file
+        return self._last_read
 
     def _changes(self) -> list[Change]:
         """Since the last save."""
@@ -125,9 +131,8 @@ def _check(text: str, wanted: GameFile) -> None:
 
 
 def _is_writable(path: Path) -> bool:
-    return bool(path.stat().st_mode & stat.S_IWUSR) and all(
-        os.access(p, os.W_OK) for p in (path, path.parent)
-    )
+    allowed = all(os.access(each, os.W_OK) for each in (path, path.parent))
+    return allowed and bool(path.stat().st_mode & stat.S_IWUSR)  # which the system does not hold root to
 
 
 def _new_home(path: Path, file: GameFile) -> Path:

@@ -9,6 +9,7 @@ from engine.events import SetCell
 from engine.world.assets import SOUND_SUFFIXES
 from engine.world.catalogue import interactions, settings
 from engine.world.file import Table
+from engine.world.matrix import ONCE
 from engine.world.slots import OUTPUTS, Slot, is_binding
 from ui.editor.board import Button, Page, Row
 from ui.editor.lines import ink_of
@@ -51,6 +52,7 @@ class CellPage:
         def when(possible: object, action: Callable[..., None], *arguments: Any) -> Callable[[], None] | None:
             return partial(action, *arguments) if possible else None
 
+        fits = editor.copied and editor.copied["name"] in [item["name"] for item in self._suited(False)]
         rows: list[Row | str] = [[self._item(index, item)] for index, item in enumerate(do)]
         rows += [
             *(() if do else ("Nothing yet.",)),
@@ -63,7 +65,7 @@ class CellPage:
                 Button("Up", when(at > 0, self._shift, -1), "The list runs from the top"),
                 Button("Down", when(at < len(do) - 1, self._shift, 1), "The list runs from the top"),
                 Button("Copy", when(do, self._copy), "To paste here, or into another cell"),
-                Button("Paste", when(editor.copied, self._put, editor.copied, False)),
+                Button("Paste", when(fits, self._put, editor.copied, False)),
             ],
             self._related(),
         ]
@@ -100,12 +102,17 @@ class CellPage:
 
         rows = [
             [Button(i["name"], partial(choose, i), interactions()[i["name"]].description, "", ink_of([i]))]
-            for i in self._editor.world.matrix.offered(self._actor, self._target)
+            for i in self._suited(replacing)
         ]
         note = (
             f"These suit {self._actor} and {self._target}." if rows else f"Nothing can act on {self._target}."
         )
         return Page("Replace with" if replacing else "Insert", note, rows)
+
+    def _suited(self, replacing: bool) -> list[Table]:
+        staying = [item["name"] for at, item in enumerate(self._list) if not (replacing and at == self._at)]
+        offered = self._editor.world.matrix.offered(self._actor, self._target)
+        return [item for item in offered if not (item["name"] in ONCE and item["name"] in staying)]
 
     def _set(self, words: str, do: Sequence[Table] | None) -> None:
         edit = SetCell(self._actor, self._target, None if do is None else tuple(do))

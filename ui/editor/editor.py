@@ -1,5 +1,6 @@
 """The editor: a ray and a click go in, edits and marks come out."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ from ui.theme import ACCENT, INK
 
 LINGER_S = 0.35  # a ball that moves from under the pointer can still be clicked for this long
 MOST_LINES = 60
+WHICH_CELL = re.compile(r'^interaction from ".*?" to ".*?": (do:? )?')  # the board's title says so
 SECOND_INK = "#5aa9ff"
 
 
@@ -124,7 +126,7 @@ class Editor:
         try:
             yield
         except UserError as error:
-            self.say(str(error), bad=True)
+            self.say(WHICH_CELL.sub("", str(error)), bad=True)
         if changes:
             self._layout = None
 

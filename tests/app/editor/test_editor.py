@@ -20,6 +20,11 @@ pytestmark = pytest.mark.usefixtures("events")
 WALKED = ({"name": "bounce"}, {"name": "attract", "strength": 2.5, "power": "to.mass"})
 
 
+def board_is_up(picture):
+    """Its foot has words, and above them it is dark."""
+    return picture[360:440, 700:900].max() < 60 and picture[470:490, 660:900].max() > 200
+
+
 @pytest.mark.parametrize("kind", [MouseUser, HandUser])
 def test_the_papers_walk_through_is_saved_reloads_identical_and_replays(kind, yard, clock, tmp_path):
     user = kind(load_game(str(yard)), clock)
@@ -46,7 +51,7 @@ def test_the_walk_through_in_a_real_window(yard, desktop, backwall, tmp_path):
     yard.write_text(YARD)
     with desktop.backwall("play", yard, "--json", "--record", tmp_path / "a.mcap") as process:
         desktop.do("mousemove", 300, 300, "key", "b")
-        desktop.wait_for(lambda picture: picture[360:440, 700:900].max() < 60)
+        desktop.wait_for(board_is_up)
         for pixel in user.clicks:
             desktop.do("mousemove", *pixel, "click", 1)
         desktop.wait_for(lambda _: yard.read_text() != YARD, seconds=60)
@@ -54,6 +59,31 @@ def test_the_walk_through_in_a_real_window(yard, desktop, backwall, tmp_path):
         process.wait(60)
     assert yard.read_text() == expected and load_game(str(yard)) == user.world.file
     assert "bit for bit" in backwall("replay", "a.mcap", "--verify", "--headless").stderr
+
+
+@pytest.mark.window
+def test_edits_that_a_killed_game_had_not_saved_are_offered_in_the_title_menu(yard, desktop):
+    with MouseUser(load_game(str(yard))) as user:
+        user.pick("floor", "blue")
+        user.press("Delete", "Undo", "Redo", "Save")
+    expected = yard.read_text()
+    yard.write_text(YARD)
+    with desktop.backwall("play", yard):
+        desktop.do("mousemove", 300, 300, "key", "b")
+        desktop.wait_for(board_is_up)
+        for pixel in user.clicks[:3]:
+            desktop.do("mousemove", *pixel, "click", 1)
+        desktop.wait_for(lambda _: drafts.waiting(), seconds=60)
+    with desktop.backwall("play"):
+        desktop.do("mousemove", 480, 306, "click", 1)  # Worlds
+        desktop.wait_for(lambda picture: picture[196, 188, 0] > 240, seconds=40)
+        desktop.do("key", "Return")  # the unsaved edits
+        desktop.wait_for(lambda picture: picture[274, 188, 0] > 240, seconds=40)
+        desktop.do("key", "Return")  # Carry on editing
+        desktop.wait_for(board_is_up)
+        desktop.do("key", "ctrl+s")
+        desktop.wait_for(lambda _: not drafts.waiting(), seconds=60)
+    assert yard.read_text() == expected
 
 
 def test_without_bounce_the_ball_falls_through_the_floor_and_undo_restores_it(yard):

@@ -149,6 +149,14 @@ def test_what_was_typed_into_the_file_meanwhile_stays(yard):
     assert (find(file, "floor").size, find(file, "blue").radius) == ((2, 2), 0.1)
 
 
+def test_a_world_whose_file_has_gone_can_still_be_saved(yard):
+    shop = workshop_for(load_game(str(yard)))
+    shop.bench.do("", SetProperty("blue", "radius", 0.1))
+    shop.keep()
+    yard.unlink()
+    assert same_world(load_game(str(shop.save())), shop.bench.world.file)
+
+
 def test_a_sites_overrides_never_reach_the_file(yard):
     yard.write_text(YARD.replace('"ball"\n', '"ball"\ntags = ["toy"]\n'))
     site = {"toy": {"colour": "#ff0000", "radius": 0.2, "values": {"lab": 7}}}
