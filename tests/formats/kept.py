@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from engine.files import user_folder
 from engine.network.certificates import Authority
 
 FOLDER = Path(__file__).with_name("version_1")
@@ -14,3 +15,11 @@ def content(name):
     key = Authority.create().key
     spelt = key if name.endswith(".toml") else json.dumps(key)[1:-1]
     return (FOLDER / name).read_bytes().replace(NO_KEY, spelt.encode())
+
+
+def put(place):
+    """Copy the file of that name to a place in the settings folder."""
+    path = user_folder() / place
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content(path.name))
+    return path

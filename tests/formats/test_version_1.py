@@ -23,7 +23,7 @@ from engine.network.invitation import load_invitation
 from engine.network.journal import Journal
 from engine.network.sequencer import Sequencer
 from games.file import load_game
-from tests.formats.kept import FOLDER, content
+from tests.formats.kept import FOLDER, put
 from tracking.player import read_player
 
 OPENERS = {
@@ -37,13 +37,6 @@ OPENERS = {
     "keys.json": lambda path: load_keys(path.parent),
     "site.key": lambda path: KeyFile(1, load_key(load_site("wall"))),
 }
-
-
-def put(name, folder=""):
-    path = user_folder() / folder / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content(name))
-    return path
 
 
 def lost(stored, opened, where=""):
@@ -74,7 +67,7 @@ def test_every_value_is_there(name):
 
 
 def test_unsaved_edits_are_offered_and_can_be_made():
-    path = put("unsaved.json", "unsaved")
+    path = put("unsaved/unsaved.json")
     draft = drafts.waiting()[path]
     assert lost_from(path, draft) == []
     world = applied(load_game(str(put("world.toml"))), draft.changes)
@@ -84,7 +77,7 @@ def test_unsaved_edits_are_offered_and_can_be_made():
 
 
 def test_a_study_is_resumed_with_the_same_trials_and_rows():
-    path, study = put("progress.json", "001-P1"), load_study(str(put("protocol.toml")))
+    path, study = put("001-P1/progress.json"), load_study(str(put("protocol.toml")))
     results = Results(user_folder(), study.protocol, "P1", None, dry_run=True)
     assert lost_from(path, results.progress) == []
     done = [(row.trial, row.condition, row.seed) for row, _ in results.progress.rows]

@@ -185,7 +185,9 @@ def _is_torn(line: str, earlier: list[str], form: RowFormat) -> bool:
     if parts := list(form.closing_quaternion):
         usual = np.nan_to_num([abs(math.hypot(*each) - 1) for each in whole[:, parts]]).max()
         rounding = 10.0 ** -max(1.5, *(_decimals(cells[part]) for part in parts))
-        return bool(abs(math.hypot(*(row[part] for part in parts)) - 1) > max(3 * usual, rounding, 1e-9))
+        return bool(
+            abs(math.hypot(*(row[part] for part in parts)) - 1) > max(3 * float(usual), rounding, 1e-9)
+        )
     fewest = min(_decimals(split(text, form.delimiter)[last]) for text in earlier)
     return len(earlier) >= ROWS_FOR_A_HABIT and _decimals(cells[last]) < fewest
 

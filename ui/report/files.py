@@ -1,7 +1,10 @@
 """Writing a report: the page and its tables, all or none."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+import numpy as np
 
 from engine.errors import UserError
 from engine.files import written_whole
@@ -26,6 +29,7 @@ def write_report(recording: Path, out: Path, overwrite: bool) -> Summary:
         html, shots, rallies, samples, dictionary = (
             stack.enter_context(written_whole(path, overwrite)) for path in paths
         )
+        stack.enter_context(_within_range(recording))
         findings = Findings(recording)
         arrays = sample_columns(findings)
         html.write_text(page(findings, [path.name for path in paths[1:]]), "utf-8", errors="replace")
@@ -36,3 +40,14 @@ def write_report(recording: Path, out: Path, overwrite: bool) -> Summary:
             dictionary, {"shots": columns_of(Shot), "rallies": columns_of(RallyRow), "samples": list(arrays)}
         )
     return findings.summary
+
+
+@contextmanager
+def _within_range(recording: Path) -> Iterator[None]:
+    try:
+        with np.errstate(over="raise"):
+            yield
+    except (FloatingPointError, OverflowError):
+        raise UserError(
+            f"{recording} is damaged: it holds numbers far beyond any court; use another copy"
+        ) from None

@@ -1,0 +1,97 @@
+"""What `benchmarks.fuzz` has found, and inputs of the same kinds."""
+
+from contextlib import closing
+
+import pytest
+from mcap.writer import CompressionType
+
+from app.hub import inspector
+from app.hub.keys import load_keys
+from app.memory import recall
+from app.study.protocol import load_study
+from app.study.results import Results
+from engine.errors import UserError
+from engine.events import AddObject, Sample
+from engine.files import user_folder
+from engine.network import protocol as wire
+from engine.network.journal import Journal
+from engine.spatial.pose import Pose
+from engine.spatial.rotation import NO_ROTATION
+from engine.world.world import World
+from games.file import load_game
+from tests.formats.kept import FOLDER, content, put
+from tracking.logs.read import read_log
+from tracking.recording.container import Output
+from tracking.recording.format import SAMPLES
+from tracking.table import to_table
+from ui.report.files import write_report
+
+JSON_READERS = {
+    "memory.json": recall,
+    "keys.json": lambda: load_keys(user_folder()),
+    "001-P1/progress.json": lambda: (
+        Results(user_folder(), load_study(str(FOLDER / "protocol.toml")).protocol, "P1", None, True).progress
+    ),
+}
+
+
+@pytest.mark.parametrize("name", JSON_READERS)
+def test_a_kept_json_file_may_have_a_byte_order_mark_but_no_other_encoding_or_endless_nesting(name):
+    path, read = put(name), JSON_READERS[name]
+    good, opened = path.read_bytes(), read()
+    path.write_bytes(b"\xef\xbb\xbf" + good)
+    assert read() == opened
+    latin = good.replace("Zoë".encode(), b"Zo\xeb").replace(b"P1", b"P\xeb").replace(b"BEGIN", b"\xeb")
+    for bad in (latin, b'{"more":' + b"[" * 100_000):
+        path.write_bytes(bad)
+        with pytest.raises(UserError, match="is damaged"):
+            read()
+
+
+def test_a_hub_does_not_count_up_to_billions_of_seats():
+    put("keys.json").write_bytes(content("keys.json").replace(b'"seats":3', b'"seats":2147483648'))
+    with pytest.raises(UserError, match="seats"):
+        load_keys(user_folder())
+
+
+def test_a_journal_whose_schema_is_not_text_is_called_damaged():
+    (path := put("rooms.sqlite")).write_bytes(
+        content("rooms.sqlite").replace(b"sqlite_auto", b"sqlit\xa4_auto")
+    )
+    with pytest.raises(UserError, match="move it away"):
+        Journal(path)
+
+
+@pytest.mark.parametrize("event", [wire.Gone(), wire.Unlock("blue", "")])
+def test_a_journal_whose_entries_do_not_fit_its_room_is_called_damaged(tmp_path, event):
+    state = inspector.load(str(FOLDER / "world.toml"), 10, False)[0]["yard"]
+    with closing(Journal(tmp_path / "rooms.sqlite")) as journal:
+        journal.save("yard", state)
+        journal.append("yard", wire.Entry(1, 2, state.mark, 67, 0, event))
+        with pytest.raises(UserError, match="is damaged"):
+            journal.load("yard")
+
+
+def test_an_edit_from_another_machine_may_hold_a_table_whose_keys_are_not_text():
+    edit = AddObject({"name": "new", "type": "solid", "frames": [{7: "x"}]})
+    with pytest.raises(UserError, match="must be a table"):
+        World(load_game("paddle")).apply(edit)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_huge_quaternion_before_an_unfinished_line_is_read_without_a_warning(tmp_path):
+    rows = "time,sensor,x,y,z,qx,qy,qz,qw\n0,hand,0,1,0,0,1e308,0,0.8\n1,hand,0,1,0,0,0,0.8,0.6"
+    (tmp_path / "log.csv").write_text(rows)
+    assert read_log(tmp_path / "log.csv")["rotation"].round(6).tolist() == [[0, 1, 0, 0], [0, 0, 0.8, 0.6]]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_report_of_impossible_numbers_is_refused_and_leaves_no_file(tmp_path):
+    samples = [Sample(time_s, "hand", Pose((0.0, 1e308, 0.0), NO_ROTATION), time_s) for time_s in (0.0, 0.1)]
+    with (path := tmp_path / "far.mcap").open("wb") as file:
+        output = Output(file, None, CompressionType.NONE)
+        output.add(SAMPLES, 0, to_table(samples).tobytes())
+        output.finish()
+    with pytest.raises(UserError, match="far beyond any court"):
+        write_report(path, tmp_path / "far.html", False)
+    assert list(tmp_path.iterdir()) == [path]
