@@ -207,3 +207,13 @@ def test_any_clicks_can_be_saved_and_all_undone(name, seed):
         while user.editor.bench.done:
             user.key(pygame.K_z, pygame.KMOD_CTRL)
         assert user.world.file == start
+
+
+@pytest.mark.parametrize(("keys", "offered"), [({}, False), ({pygame.K_b: print, pygame.K_r: print}, True)])
+def test_the_key_strip_offers_only_the_keys_that_work_as_in_a_study_none_do(yard, keys, offered):
+    user = MouseUser(load_game(str(yard)))
+    user.screen.window.hold_pointer = lambda held: None
+    pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_ESCAPE))
+    user.court.play(user.screen, keys)
+    words = {item.text for item in user.court.frame().overlay if isinstance(item, Label)}
+    assert "pause" in words and words & {"build", "replay"} == ({"build", "replay"} if offered else set())
