@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from engine.errors import UserError
@@ -11,6 +12,7 @@ from engine.world.file import WorldFile
 from engine.world.graph import unfold
 from engine.world.objects import AnyObject, Ball, Racquet, Surface
 from engine.world.world import World
+from games.actions import Action, check_actions
 from games.rules import Rules as Rules
 
 GAMES = ("paddle", "squash", "enclosed", "racquetball", "squash-match")
@@ -23,6 +25,7 @@ COURT_KEYS = ("shot", "bounces", "wall", "waist", "low", "high", "camera", "look
 
 class GameFile(WorldFile, frozen=True, kw_only=True):
     game: Rules = Rules()
+    actions: tuple[Action, ...] = msgspec.field(name="action", default=())
     filename: str = ""  # in its folder, if it was loaded from one
 
 
@@ -50,6 +53,7 @@ def parse_game(tables: Any, source: str) -> GameFile:
     try:
         world = World(file)  # finds what no one key shows: unknown names, loops, too many objects
         check_rules(file.game, world)
+        check_actions(file.actions, file.game, world)
         for room in file.rooms[1:]:
             World(file, room.name)
     except UserError as error:
