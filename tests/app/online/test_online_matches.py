@@ -20,8 +20,9 @@ from benchmarks.online import Log
 from engine.errors import UserError
 from engine.events import SetProperty
 from engine.network import protocol as wire
-from engine.online import Call, Hit, Standing
+from engine.online import Call, Hit, OnlineEdit, Standing
 from games.file import load_game
+from tests.games.person import Person
 from ui.report.findings import Findings
 
 BAD = {"delay_s": 0.05, "jitter_s": 0.01, "loss": 0.02}
@@ -136,6 +137,22 @@ def test_the_first_side_sets_the_pace_and_the_toss():
     assert one.game.world.pace == two.game.world.pace == 0.85
     assert (one.score.server, two.score.names) == ("opponent", ("Player 2", "Player 1"))
     assert (one.side.seats, two.side.seats, one.side.notice) == ((1, 2), (2, 1), "")
+
+
+def test_a_tracked_arm_plays_the_computer():
+    net, one, two = pair(short_game("racquetball"), 1, **BAD)
+    arm, tick = Person(one.game, speed_mps=12, loft_rad=0.25), one.game.tick
+
+    def swing(_, edits):
+        """The person ticks the game themselves."""
+        arm.edits, one.game.tick = [e for e in edits if isinstance(e, OnlineEdit)] + arm.edits, tick
+        snapshot, one.game.tick = arm.tick(), swing
+        return snapshot
+
+    one.game.tick = swing
+    net.until(lambda: one.score.rally >= 4 and one.score.hits >= 2)
+    assert one.game.is_tracked(0)
+    play_on(net, one, two)
 
 
 def test_different_games_do_not_start():
@@ -297,3 +314,33 @@ def test_two_clocks_find_the_age_of_a_hit(seed):
         there.hear(now_s, now_s + offset_s + delay_s + chance.expovariate(50))
     here.compare(there.skew_s)
     assert here.age_s(3 + offset_s, 3.25) == pytest.approx(0.25, abs=0.002)
+
+
+def mishaps(seed, count):
+    """One thing after another goes wrong, at any moment and for any time."""
+    chance, file = random.Random(seed), short_game("squash-match", (1, 2, 1), difficulty="real", seed=seed)
+    net, *players = pair(file, 1, seed=seed, **BAD)
+    for _ in range(count):
+        net.run(chance.uniform(0, 4))
+        who, trouble = chance.randrange(2), chance.choice(["paused", "frozen", "cut", "dropped", "killed"])
+        player, seconds = players[who], chance.choice([0.1, 1.0, 1.5, 3.0])
+        if trouble == "killed":
+            net.kill(player)
+            net.run(seconds)
+            players[who] = net.play(who + 1, file, 1, seed=chance.randrange(100))
+            continue
+        troubled, flag = (player.client, "cut") if trouble in ("cut", "dropped") else (player, trouble)
+        setattr(troubled, flag, True)
+        if trouble == "dropped":  # the hub has noticed, and freed the locks
+            net.order(who + 1, wire.Gone())
+        net.run(seconds)
+        if trouble == "dropped":
+            net.admit(who + 1)
+        setattr(troubled, flag, False)
+    net.run(3)
+    return net, *players
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_run_of_mishaps_stops_a_match_or_splits_its_score(seed):
+    play_on(*mishaps(seed, 6))
