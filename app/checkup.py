@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -91,7 +92,7 @@ def check_sound() -> Finding:
 
 
 def _group(path: Path) -> str:
-    try:
-        return path.group()
-    except KeyError:
-        return str(path.stat().st_gid)
+    if sys.platform != "win32":
+        with suppress(KeyError):
+            return path.group()
+    return str(path.stat().st_gid)

@@ -23,6 +23,7 @@ from engine.network.link import LOOPBACK, Address, free_address, parse_address
 DEFAULT_ADDRESS = Address(LOOPBACK, 7447)
 DEFAULT_SEATS = 8
 BUSY_NAP_S, EMPTY_NAP_S = 0.002, 0.02
+OPEN_FILES = 1024  # a connection for every seat, and the hub's own files
 CHECK_KEYS_S = 0.5
 
 
@@ -59,6 +60,7 @@ def serve(hosting: Hosting, seconds: float | None, opponent: int | None = None) 
     if opponent and hosting.hub_key:
         raise UserError("with --hub-key, leave --opponent to the first hub")
     state = hosting.state_folder()
+    _allow_connections()
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         premises = load_premises(hosting.world, hosting.cells, hosting.broadcast)
         listen = _free(hosting.listening())
@@ -140,6 +142,17 @@ class _LinkedDesk:
         if hub.revoked != self.keys.revoked:
             self.keys = keyring.Keys(seats=len(hub.revoked), revocations=dict(enumerate(hub.revoked, 1)))
             keyring.save_keys(self._state, self.keys)
+
+
+def _allow_connections() -> None:
+    """Each is an open file, and macOS starts a program with leave for only 256."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= allowed < OPEN_FILES:
+            with suppress(ValueError):  # the system's own limit is lower
+                resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, most))
 
 
 def _free(listen: Address) -> Address:

@@ -98,13 +98,13 @@ class Streams:
 
     def add(self, stream: Stream) -> None:
         if not self._streams:
-            self._fed_s = time.monotonic()
+            self._fed_s = time.perf_counter()
         self._streams.append(stream)
 
     def feed(self, output: Output, ear: Pose) -> None:
         placings = {stream: placing for stream in self._streams if (placing := stream.placing(ear))}
         self._streams = list(placings)
-        before_s, self._fed_s = self._fed_s, time.monotonic()
+        before_s, self._fed_s = self._fed_s, time.perf_counter()
 
         def claim(stream: Stream) -> float:
             return stream.claim(placings[stream], ear) * (INCUMBENT if stream in self._lines else 1.0)

@@ -79,10 +79,11 @@ def test_an_edit_from_another_machine_may_hold_a_table_whose_keys_are_not_text()
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_huge_quaternion_before_an_unfinished_line_is_read_without_a_warning(tmp_path):
+def test_a_huge_quaternion_before_an_unfinished_line_is_refused_without_a_warning(tmp_path):
     rows = "time,sensor,x,y,z,qx,qy,qz,qw\n0,hand,0,1,0,0,1e308,0,0.8\n1,hand,0,1,0,0,0,0.8,0.6"
     (tmp_path / "log.csv").write_text(rows)
-    assert read_log(tmp_path / "log.csv")["rotation"].round(6).tolist() == [[0, 1, 0, 0], [0, 0, 0.8, 0.6]]
+    with pytest.raises(UserError, match="line 2: the quaternion"):
+        read_log(tmp_path / "log.csv")
 
 
 @pytest.mark.filterwarnings("error")
