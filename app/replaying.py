@@ -39,6 +39,8 @@ def replay_game(
             ticks = min(ticks, max(1, round(min(viewing.seconds, 1e9) * TICK_HZ)))
         if ticks == 0:
             raise UserError(f"{path} ended before its first tick, so there is nothing to replay")
+        if verify and not setup.get("verifiable", True):
+            raise UserError(f"{path} holds only what was seen in a clubhouse's hall; drop --verify")
         world, player = setup.get("world"), checked(setup.get("player"), Player, f"{path}: player")
         if screen:
             from app.theatre import Theatre

@@ -106,12 +106,12 @@ def join_clubhouse(
 
 def _run_headless(stay: Stay, sound: Sound | None, screen: Screen | None) -> None:
     """In real time. Chat and whatever is waited for go to standard error. A `screen` gets the last frame."""
-    frame, notice, told_s, last_s = None, "", -1.0, time.monotonic()
+    frame, notice, told_s, last_s = None, "", -1.0, time.perf_counter()
     try:
         while not stay.over:
             frame_s = TICK_S if isinstance(stay.place, OnCourt) else HALL_FRAME_S
-            time.sleep(max(last_s + frame_s - time.monotonic(), 0.0))
-            elapsed_s, last_s = time.monotonic() - last_s, time.monotonic()
+            time.sleep(max(last_s + frame_s - time.perf_counter(), 0.0))
+            elapsed_s, last_s = time.perf_counter() - last_s, time.perf_counter()
             frame = stay.advance(elapsed_s)
             if frame and sound:
                 sound.hear(frame.snapshot, frame.camera.view(frame.snapshot, (16, 9)).eye)

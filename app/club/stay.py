@@ -106,10 +106,10 @@ class Stay:
         try:
             if isinstance(self.place, OnCourt) and not self._moving:
                 self.place.side.leave()
-            end_s = time.monotonic() + FAREWELL_S
-            while self._client.connected and self._client.waiting and time.monotonic() < end_s:
+            end_s = time.perf_counter() + FAREWELL_S
+            while self._client.connected and self._client.waiting and time.perf_counter() < end_s:
                 time.sleep(0.01)
-                self._client.poll(time.monotonic())
+                self._client.poll(time.perf_counter())
         finally:
             self._pack_up()
 

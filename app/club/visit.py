@@ -24,7 +24,7 @@ class Visit:
     ) -> None:
         """In a `recital` the microphone is a file, which is spoken once somebody is there to hear it."""
         self.client, self.sound, self.microphone, self._recital = client, sound, microphone, recital
-        self.now_s = self.connected_s = time.monotonic()
+        self.now_s = self.connected_s = time.perf_counter()
         self.lines: deque[Line] = deque(maxlen=LINES_KEPT)
         self.muted: set[int] = set()
         self.key_held = self.open_microphone = False
@@ -47,7 +47,7 @@ class Visit:
 
     def poll(self) -> list[news.News]:
         """Every frame, in menus too: the hub takes ten seconds of silence for leaving."""
-        client, self.now_s = self.client, time.monotonic()
+        client, self.now_s = self.client, time.perf_counter()
         heard = client.poll(self.now_s)
         if client.connected:
             self.connected_s = self.now_s

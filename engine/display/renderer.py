@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 from OpenGL import GL
 
@@ -70,7 +71,11 @@ class Renderer:
             self._traces = Traces(snapshot, stage.followed_balls)
         stage.things = snapshot.things
         self._room.fill(stage.move(snapshot.poses, snapshot.effects))
-        self._board_face = scoreboard.face(snapshot.score, snapshot.effects) if snapshot.board else ()
+        worn = [body.colour for body in snapshot.bodies]
+        self._shirts = tuple(own or usual for own, usual in zip([*worn, "", ""], cycle(figure.SHIRTS)))
+        self._board_face = (
+            scoreboard.face(snapshot.score, snapshot.effects, self._shirts) if snapshot.board else ()
+        )
         del self._skeletons[len(snapshot.bodies) :]
         self._skeletons += [Skeleton() for _ in snapshot.bodies[len(self._skeletons) :]]
         for skeleton, body in zip(self._skeletons, snapshot.bodies, strict=True):
@@ -160,8 +165,7 @@ class Renderer:
 
     def _draw_body(self, index: int, eye: Vector, fringes: tuple[Fringe, ...]) -> None:
         skeleton = self._skeletons[index]
-        shirt = skeleton.colour or figure.SHIRTS[index % len(figure.SHIRTS)]
-        self._skeleton.fill([*rgba(shirt), *skeleton.bones(eye)])
+        self._skeleton.fill([*rgba(self._shirts[index]), *skeleton.bones(eye)])
         self._draw_solid(self._figure, "solid BODY", fringes, skeleton.left_handed)
 
     def _draw_solid(self, batch: Batch, name: str, fringes: tuple[Fringe, ...], mirrored: bool) -> None:

@@ -42,10 +42,10 @@ def hang(plates: list[tuple[Thing, Pose]]) -> Panel | None:
     return Panel(Pose((x, next(free, heights_m[0]), z), NO_ROTATION), board_m)
 
 
-def face(score: Score, effects: Effects | None = None) -> Overlay:
+def face(score: Score, effects: Effects | None = None, shirts: tuple[str, ...] = SHIRTS) -> Overlay:
     """In a match, each player's points and games under their shirt's colour. Otherwise the rally or drill."""
     if score.server is not None:
-        return _match(score.points, score.games, score.rally)
+        return _match(score.points, score.games, score.rally, shirts)
     if score.balls is not None:
         return _pair("SCORE", score.points[0], "BALLS", score.balls)
     if effects and effects.points is not None:
@@ -63,9 +63,9 @@ def _pair(caption: str, number: int, other_caption: str, other: int) -> Overlay:
 
 
 @functools.lru_cache(maxsize=4)
-def _match(points: tuple[int, int], games: tuple[int, int], rally: int) -> Overlay:
+def _match(points: tuple[int, int], games: tuple[int, int], rally: int, shirts: tuple[str, ...]) -> Overlay:
     items = [*_case(), *_figure("RALLY", rally, 0, 100, CAPTION)]
-    for x, shirt, scored, won in zip((-285, 285), SHIRTS, points, games, strict=False):
+    for x, shirt, scored, won in zip((-285, 285), shirts, points, games, strict=False):
         items.append(Box(CENTRE.moved(x, -112), 240, 44, shirt, 12))
         items.append(Label(str(scored), CENTRE.moved(x, 8), 190, DIGITS))
         for game in range(min(won, MOST_GAMES)):

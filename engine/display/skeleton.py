@@ -40,7 +40,7 @@ class Skeleton:
         poses, evidence = body.poses.tolist(), body.evidence
         mirror = -1.0 if body.left_handed else 1.0
         self.left_handed, self.chest, self._head = body.left_handed, poses[0][:3], poses[1][:3]
-        self.colour, self._solidity = body.colour, body.solidity
+        self._solidity = body.solidity
         self._head_measured = evidence[Segment.HEAD] == Evidence.MEASURED
         # For each bone: position and 1 if it is drawn, rotation, and stretch along each axis and a spare.
         self._bones: list[float] = []

@@ -100,7 +100,7 @@ vec3 court_light(vec3 towards, vec3 normal, vec2 inset) {
     float pools = lamp(towards - x - z, normal) + lamp(towards - x, normal) + lamp(towards - x + z, normal)
         + lamp(towards + x - z, normal) + lamp(towards + x, normal) + lamp(towards + x + z, normal);
     pools = max(pools, 0.0) / (1.0 + 0.3 * abs(pools));
-    vec2 closed = 1.0 - min(3.2 * inset, 1.0);
+    vec2 closed = 1.0 - min(3.2 * max(lamps.w / 6.1, 1.0) * inset, 1.0);  // no wider in a hall than on a court
     vec2 open = 1.0 - 0.42 * closed * closed * closed;
     vec3 off_the_floor = vec3(0.24, 0.17, 0.08) * max(-normal.y, 0.0);
     return (vec3(0.22, 0.245, 0.30) + off_the_floor + vec3(0.53, 0.485, 0.41) * pools) * (open.x * open.y);
