@@ -24,8 +24,8 @@ def start(command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
     """Options are Popen's. Ctrl-C reaches only the parent, which then ends its children in order."""
     path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     options["env"] = {**os.environ, "PYTHONPATH": path, **options.get("env", {})}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    return subprocess.Popen(command, **(pipes | _OWN_GROUP | options))
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, **_OWN_GROUP, **options}
+    return subprocess.Popen(command, **options)
 
 
 def parents_pipes() -> tuple[BinaryIO, BinaryIO]:

@@ -59,7 +59,7 @@ def emulate(
     from tracking.emulators.flock import VirtualFlock
     from tracking.emulators.scene import Motion, Scene
     from tracking.emulators.swing import swing
-    from tracking.emulators.terminal import Terminal
+    from tracking.emulators.terminal import Terminal  # type: ignore[attr-defined, unused-ignore]
     from tracking.emulators.wire import Wire
 
     name = device_name(device)

@@ -31,7 +31,7 @@ def _emulate(device: str, roles: Sequence[str]) -> None:
     from tracking.emulators.catalogue import EMULATORS
     from tracking.emulators.scene import Scene
     from tracking.emulators.swing import swing
-    from tracking.emulators.terminal import Terminal
+    from tracking.emulators.terminal import Terminal  # type: ignore[attr-defined, unused-ignore]
     from tracking.emulators.wire import Wire
 
     kind, usual = EMULATORS[device], [ROLES.index(role) + 1 for role in roles]
