@@ -68,7 +68,7 @@ def bare_session(host: str, listens: bool) -> zenoh.Session:
 
 
 def primary(host: str, key, folder: Path) -> list:
-    """For each round: its kind, frame, bytes, start and end."""
+    """For each round: its kind, frame, bytes, start, end, and the CPU time of all the primary's threads."""
     reels = dict(
         zip(KINDS[1:], (scenes("racquetball"), scenes(str(crowd(folder / "crowd.toml")))), strict=True)
     )
@@ -90,21 +90,30 @@ def primary(host: str, key, folder: Path) -> list:
                         break
                 for before, scene in itertools.pairwise(part):
                     time.sleep(REST_S)
-                    start_s = time.monotonic()
+                    start_s, cpu_s = time.monotonic(), time.process_time()
                     lead.wants_whole()
                     lead.send(message := changes(before, scene), whole=False)
                     lead.meet()
-                    rounds.append((kind, lead.frame, len(message), start_s, time.monotonic()))
+                    rounds.append(
+                        (
+                            kind,
+                            lead.frame,
+                            len(message),
+                            start_s,
+                            time.monotonic(),
+                            time.process_time() - cpu_s,
+                        )
+                    )
             lead.send(b"bare", whole=False)
             for _ in range(NODES):
                 answers.recv()
             for left in reversed(range(ROUNDS)):
                 time.sleep(REST_S)
-                start_s = time.monotonic()
+                start_s, cpu_s = time.monotonic(), time.process_time()
                 out.put(bytes([left]) * 2048)
                 for _ in range(NODES):
                     answers.recv()
-                rounds.append(("bare", 0, 2048, start_s, time.monotonic()))
+                rounds.append(("bare", 0, 2048, start_s, time.monotonic(), time.process_time() - cpu_s))
     return rounds
 
 

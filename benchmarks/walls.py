@@ -21,6 +21,7 @@ from pathlib import Path
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
 import numpy as np
+import psutil
 import tomlkit
 
 from app.site.key import make_key
@@ -91,12 +92,12 @@ def same_frames(folder: Path, frames: int) -> None:
 
 
 def mishap(folder: Path, victim: str, process: int, frozen: bool) -> None:
+    parent = psutil.Process(process).parent()
     others, began_s = [name for name in COMPUTERS if name != victim], time.time()
     os.kill(process, signal.SIGSTOP if frozen else signal.SIGKILL)
     time.sleep(1.0)
     if frozen:
         os.kill(process, signal.SIGCONT)
-    time.sleep(2.0)
     since_s = began_s + (1.0 if frozen else 0.0)
 
     def back_s() -> float | None:
@@ -109,12 +110,15 @@ def mishap(folder: Path, victim: str, process: int, frozen: bool) -> None:
         )
         return min(again, default=None)
 
-    until(back_s, 60)
+    until(back_s, 60, pause_s=1.0)
+    successor_s = 0.0 if frozen else sum(parent.children()[0].cpu_times()[:2])
     times_s = [np.array([row[0] for row in swaps(folder, name).values()]) for name in others]
     gap_s = max(np.diff(each[(each > began_s - 0.1) & (each < began_s + 0.9)]).max() for each in times_s)
     print(
         f"{victim} {'frozen for 1 s' if frozen else 'killed'}: the others' longest frame {gap_s:.3f} s; "
         f"in step again {back_s() - since_s:.2f} s after {'waking' if frozen else 'the kill'}"
+        + f", for under {successor_s:.1f} s of CPU"
+        * (not frozen)
     )
 
 
@@ -150,17 +154,19 @@ def cost(site: Path, places: list[list[str]]) -> None:
         ]
         workers = [stack.enter_context(running(command, stdout=subprocess.PIPE)) for command in commands]
         rounds, *nodes = (json.loads(each.communicate(timeout=300)[0].splitlines()[-1]) for each in workers)
-    print("| Barrier | Bytes | Median, ms | p99 | Times bare | Until the last node swaps |")
-    print("|---|---|---|---|---|---|")
+    print("| Barrier | Bytes | Median, ms | p99 | Times bare | Primary's CPU | Until the last node swaps |")
+    print("|---|---|---|---|---|---|---|")
     for kind in barrier.KINDS:
-        frames, sizes, starts_s, ends_s = np.array([row[1:] for row in rounds if row[0] == kind]).T
+        frames, sizes, starts_s, ends_s, cpus_s = np.array([row[1:] for row in rounds if row[0] == kind]).T
         median_ms, p99_ms = 1000 * np.percentile(ends_s - starts_s, (50, 99))
         if kind == "bare":
             bare_ms, last = median_ms, ""
         else:
             lasts_s = [max(node.get(str(int(frame)), np.inf) for node in nodes) for frame in frames]
             last = f"{1000 * np.median(lasts_s - starts_s):.2f}"
-        costs = " | ".join(f"{figure:.2f}" for figure in (median_ms, p99_ms, median_ms / bare_ms))
+        costs = " | ".join(
+            f"{figure:.2f}" for figure in (median_ms, p99_ms, median_ms / bare_ms, 1000 * np.median(cpus_s))
+        )
         print(f"| {kind} | {np.median(sizes):.0f} | {costs} | {last} |")
 
 
@@ -169,6 +175,7 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=2000, help="0 measures only the cost")
     parser.add_argument("--balls", action="store_true", help="play among 1,000 moving balls")
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as name, switched(len(COMPUTERS)) as (switch, places):
         folder = Path(name)
         site = write_site(

@@ -67,9 +67,15 @@ class Supervisor:
     def _edits(self, order: Set | Do, match: "Match") -> list[Edit]:
         if isinstance(order, Set):
             return [*self._inspect(match).edits(order.name, order.key, order.value)]
-        if order.action not in ACTIONS:
-            raise UserError(f'there is no action "{order.action}"; choose from {", ".join(ACTIONS)}')
-        return [ACTIONS[order.action]]
+        wanted, inspector = order.action.lower(), self._inspect(match)
+        for action in match.game.file.actions:
+            if action.name.lower() == wanted:
+                return [
+                    e for each in action.settings() for e in inspector.edits(each.name, each.key, each.value)
+                ]
+        if wanted not in ACTIONS:
+            raise UserError(f'there is no action "{order.action}"; choose from {", ".join(_actions(match))}')
+        return [ACTIONS[wanted]]
 
     def _inspect(self, match: "Match") -> "Inspector":
         from app.inspector import Inspector
@@ -88,8 +94,14 @@ class Supervisor:
         score = f"Rally {game.snapshot.score.rally}, best {game.snapshot.score.best}"
         problem = problem or match.feed.notice()
         return Progress(
-            refusal, self.paused, self._frames, problem, game.file.name, score, (*ACTIONS,), sheets
+            refusal, self.paused, self._frames, problem, game.file.name, score, _actions(match), sheets
         )
+
+
+def _actions(match: "Match") -> tuple[str, ...]:
+    """A world's own takes the place of a usual one with its name."""
+    own = [action.name for action in match.game.file.actions]
+    return (*(name for name in ACTIONS if name not in map(str.lower, own)), *own)
 
 
 def _adjustable(sheet: Sheet) -> Sheet:

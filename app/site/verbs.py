@@ -47,8 +47,8 @@ def obey(site: Site, words: Sequence[str], as_json: bool) -> None:
                 controller.stop()
             case "pause" | "resume", []:
                 order(Pause(verb == "pause"))
-            case "do", [action]:
-                order(Do(action.lower()))
+            case "do", [_, *_]:
+                order(Do(" ".join(rest)))
             case "set", [thing, key, value]:
                 order(Set(thing, key.lower(), _value(value)))
             case _:
