@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 from msgspec.structs import replace
 
 from engine.children import parents_pipes
+from app.site.file import folded
 from engine.errors import UserError
 from engine.events import Edit, Recentre, Serve
 from ui.control.messages import AnyOrder, Do, Pause, Progress
@@ -67,9 +68,9 @@ class Supervisor:
     def _edits(self, order: Set | Do, match: "Match") -> list[Edit]:
         if isinstance(order, Set):
             return [*self._inspect(match).edits(order.name, order.key, order.value)]
-        wanted, inspector = order.action.lower(), self._inspect(match)
+        wanted, inspector = folded(order.action), self._inspect(match)
         for action in match.game.file.actions:
-            if action.name.lower() == wanted:
+            if folded(action.name) == wanted:
                 return [
                     e for each in action.settings() for e in inspector.edits(each.name, each.key, each.value)
                 ]
@@ -101,7 +102,7 @@ class Supervisor:
 def _actions(match: "Match") -> tuple[str, ...]:
     """A world's own takes the place of a usual one with its name."""
     own = [action.name for action in match.game.file.actions]
-    return (*(name for name in ACTIONS if name not in map(str.lower, own)), *own)
+    return (*(name for name in ACTIONS if name not in map(folded, own)), *own)
 
 
 def _adjustable(sheet: Sheet) -> Sheet:
