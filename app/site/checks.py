@@ -45,7 +45,10 @@ def check_site(site: Site) -> None:
         except UserError as error:
             raise UserError(f'{site.path}: tracker "{tracker.name}": device: {error}') from None
     for each in site.applications:
-        if each.world.lower() not in GAMES + DRILLS + WORLDS and not (site.path.parent / each.world).is_file():
+        if (
+            each.world.lower() not in GAMES + DRILLS + WORLDS
+            and not (site.path.parent / each.world).is_file()
+        ):
             raise UserError(
                 f'{site.path}: application "{each.name}": world: there is no game or file "{each.world}"; '
                 f"give its path from the site's folder, or {', '.join(GAMES + DRILLS + WORLDS)}"

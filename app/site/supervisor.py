@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, cast
 
 from msgspec.structs import replace
 
-from engine.children import parents_pipes
 from app.site.file import folded
+from engine.children import parents_pipes
 from engine.errors import UserError
 from engine.events import Edit, Recentre, Serve
 from ui.control.messages import AnyOrder, Do, Pause, Progress
