@@ -78,7 +78,7 @@ def recite(hub, folder, places, times=1):
 def main():
     with tempfile.TemporaryDirectory() as folder, hosted(folder, seats=6) as hub:
         os.environ["BACKWALL_HOME"] = folder
-        spoken, heard = recite(hub, folder, LISTENERS.values(), times=3)
+        spoken, heard = recite(hub, folder, LISTENERS.values(), times=5)
     print(f"Load {os.getloadavg()[0]:.1f}. The speaker is:")
     for where, (samples, start, _) in zip(LISTENERS, heard, strict=True):
         if not samples.any():

@@ -12,6 +12,7 @@ from app.editor.controls import Controls
 from app.screen import STALL_S, Frame, Screen, turn_by_drag
 from engine.events import EnterRoom, WorldEdit
 from engine.network.client import Client
+from engine.network.protocol import Change, Lock
 from ui.club.hud import link_hud
 from ui.editor.bench import Bench
 from ui.editor.board import Button
@@ -53,7 +54,7 @@ def build(
         bench, lambda: [Button("Done", lambda: done.append(True), "The hub keeps every change")], tuple
     )
     editor.moves_every_s = MOVES_EVERY_S
-    controls = Controls(editor, screen)
+    controls, outbid = Controls(editor, screen), False
     hall.camera.aside = EDITING_ASIDE
     try:
         while not (done or stay.over) and client.room is hall.room:
@@ -75,10 +76,12 @@ def build(
             stay.visit.key_held = pygame.key.get_pressed()[pygame.K_t]
             frame = advance(elapsed_s)
             bench.running = hall.world
-            for reason in stay.refusals:
+            for refusal in stay.refusals:
                 bench.refused()
                 editor.carried = None
-                editor.say(f"Undone: {reason}", bad=True)
+                if not outbid:  # what follows a refused lock is refused for no new reason
+                    editor.say(f"Undone: {refusal.reason}", bad=True)
+                outbid = isinstance(refusal.action, Lock) or (outbid and isinstance(refusal.action, Change))
             _aim(controls, screen, hall, 0.0)
             screen.show(
                 frame._replace(marks=[*frame.marks, *controls.marks()], overlay=link_hud(stay.notice, ""))

@@ -44,7 +44,7 @@ class Stay:
         self.visit, self.session, self._client, self._wishes = visit, session, visit.client, wishes
         self.place: Hall | OnCourt | None = None  # until the next room is there, the last one
         self.frames = 0
-        self.refusals: list[str] = []  # why the hub has just refused one's own actions
+        self.refusals: list[news.Refused] = []  # of the last frame
         self._arrival: Arrival | str | None = wishes.arrival
         self._asked, self._moving = False, True
         self._opened_s = self._arrived_s = visit.now_s
@@ -85,7 +85,7 @@ class Stay:
         if self._moving and client.room and client.seat in client.room.state.members:
             self._settle(client.room)
             heard = heard if isinstance(self.place, OnCourt) else []  # a hall is built as it is after them
-        self.refusals = [item.reason for item in heard if isinstance(item, news.Refused)]
+        self.refusals = [item for item in heard if isinstance(item, news.Refused)]
         if self.place is None:
             self._arrived_s = self.visit.now_s
             if self._arrived_s - self._opened_s > PATIENCE_S:

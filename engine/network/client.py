@@ -1,5 +1,6 @@
 """One seat in a clubhouse. Call `poll` every frame; nothing but opening and closing ever waits."""
 
+import colorsys
 import functools
 import math
 import secrets
@@ -30,6 +31,14 @@ REPEAT_S = 0.2  # the last pose is sent again this often, for whoever has come n
 COLOURS = ("#e8552d", "#2f7fe0", "#35b56a", "#e0b52f", "#9a5ae0", "#2fc4c9", "#e0609f", "#8fb52f", "#c9803f")
 
 
+def colour_of(seat: int) -> str:
+    """After the first few, each turns the hue by the golden angle, at one of three depths."""
+    if seat <= len(COLOURS):
+        return COLOURS[seat - 1]
+    rgb = colorsys.hsv_to_rgb(seat * 0.381966 % 1, (0.45, 0.85, 0.65)[seat % 3], (0.95, 0.6, 0.8)[seat % 3])
+    return "#" + bytes(round(255 * part) for part in rgb).hex()
+
+
 class Client:
     def __init__(
         self,
@@ -45,7 +54,7 @@ class Client:
         self._me = Visitor(
             self.seat, secrets.randbits(62), {}, [], Folder(self.folder) if self.folder else None
         )
-        name, colour = name or seat_name(self.seat), colour or COLOURS[(self.seat - 1) % len(COLOURS)]
+        name, colour = name or seat_name(self.seat), colour or colour_of(self.seat)
         self._hello = wire.valid(
             wire.Hello("", self._me.visit, name, colour, True),
             f'a name is one line of up to {wire.MAX_NAME} characters, and a colour is like "#2050ff"; '

@@ -126,9 +126,14 @@ def test_a_click_on_a_door_leads_to_a_match_that_is_seen_through_the_glass(membe
     assert abs(ball()[0] + 4) < 3.05
     assert all(abs(f.head[0] + 4) < 3.05 and -18.2 < f.head[2] < -6 for f in seen(watcher).values())
 
+    watcher.go("Racquetball 1")
+    members.until(lambda: isinstance(watcher.place, OnCourt) and "Both sides" in members.words(watcher))
+    members.until(lambda: seen(watcher).keys() == {"One", "Two"})
+
     walker.go(None)
     members.until(lambda: isinstance(walker.place, Hall))
     assert abs(walker.place.walker.at - complex(door[0], door[2])) < 2
+    members.until(lambda: watcher.place.side.playing and seen(watcher).keys() == {"One"})
 
 
 def test_edits_reach_everybody_and_one_that_loses_is_taken_back(members):
@@ -143,7 +148,7 @@ def test_edits_reach_everybody_and_one_that_loses_is_taken_back(members):
     assert two.place.walker.at == approx(1 + 0.8j, abs=0.01)
 
     two.visit.client.edit(SetProperty("crate", "colour", "#ff0000"))
-    members.until(lambda: two.refusals)
+    members.until(lambda: any(each.reason == 'One is holding "crate"' for each in two.refusals))
     members.until(lambda: two.place.world.leaves["crate"] == one.place.world.leaves["crate"])
     assert two.place.world.leaves["crate"].colour != "#ff0000"
     one.visit.client.edit(RemoveObject("crate"))

@@ -13,6 +13,7 @@ from app.club.crowd import Track, moved
 from app.club.walker import BODY_M, RUN_MPS, Obstacles, Walker
 from app.hub.premises import CLUBHOUSE
 from engine.errors import UserError
+from engine.network.client import colour_of
 from engine.spatial.pose import Pose, compose
 from engine.spatial.rotation import from_turn
 from engine.world.world import World
@@ -113,3 +114,7 @@ def test_a_game_is_sought_where_somebody_waits():
     assert free_court(people, court_game(" Squash ")) == "Squash 1"
     with pytest.raises(UserError, match="no court for racquetball; its rooms are Hall"):
         free_court({"Hall": 0}, "racquetball")
+
+
+def test_every_seat_has_its_own_colour():
+    assert len({colour_of(seat) for seat in range(1, 301)}) == 300
