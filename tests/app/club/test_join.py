@@ -30,10 +30,10 @@ def test_a_visit_by_keys_is_seen_by_others_and_can_be_replayed(hub, desktop, tmp
 
             agent.stand(1, 1)
             until(lambda _: 1 in agent.room.state.members and agent.room.person(1).avatar)
-            desktop.do("mousemove", 200, 100, "keydown", "d")
+            desktop.do("mousemove", 400, 250, "keydown", "d")
             until(lambda _: agent.room.person(1).position[0] > 0.3)
             desktop.do("keyup", "d", "key", "Return")
-            until(lambda _: (desktop.look()[225:250, 8:200] == (255, 197, 61)).all(axis=2).sum() > 150)
+            until(lambda _: (desktop.look() == (255, 197, 61)).all(axis=2).sum(axis=1).max() > 150)
             agent.wait(0.6)  # for the last pose
             agent.stand(*agent.room.person(1).position[::2])
             agent.wait(0.1)
