@@ -92,6 +92,8 @@ def load_study(name_or_path: str) -> Study:
         file = load_game(str(beside) if beside.is_file() else protocol.game)
     except UserError as error:
         raise UserError(f"{path}: game: {error}") from None
+    except OSError as error:
+        raise UserError(f"{path}: game: {error.strerror}; give a game's name, or a world file") from None
     practice = _changed(Setting(PRACTICE, "", protocol.sensors, file, []), protocol.set, f"{path}: set")
     settings = [
         _changed(

@@ -4,6 +4,7 @@ import datetime
 
 import msgspec
 from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
@@ -62,7 +63,10 @@ def _key_text(key: ec.EllipticCurvePrivateKey) -> str:
 
 
 def _load_key(text: str) -> ec.EllipticCurvePrivateKey:
-    key = serialization.load_pem_private_key(text.encode(), None)
+    try:
+        key = serialization.load_pem_private_key(text.encode(), None)
+    except (UnsupportedAlgorithm, TypeError) as error:  # the second for one that wants a password
+        raise ValueError(error) from None
     if not isinstance(key, ec.EllipticCurvePrivateKey):
         raise ValueError("not an elliptic-curve key")
     return key

@@ -1,12 +1,15 @@
 """What `benchmarks.fuzz` has found, and inputs of the same kinds."""
 
+import base64
 from contextlib import closing
 
 import pytest
 from mcap.writer import CompressionType
+from msgspec.structs import replace
 
 from app.hub import inspector
 from app.hub.keys import load_keys
+from app.match import demonstration
 from app.memory import recall
 from app.study.protocol import load_study
 from app.study.results import Results
@@ -14,6 +17,7 @@ from engine.errors import UserError
 from engine.events import AddObject, Sample
 from engine.files import user_folder
 from engine.network import protocol as wire
+from engine.network.certificates import Authority
 from engine.network.journal import Journal
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import NO_ROTATION
@@ -21,8 +25,10 @@ from engine.world.world import World
 from games.file import load_game
 from tests.formats.kept import FOLDER, content, put
 from tracking.logs.read import read_log
+from tracking.player import Player
 from tracking.recording.container import Output
 from tracking.recording.format import SAMPLES
+from tracking.recording.writer import Recorder
 from tracking.table import to_table
 from ui.report.files import write_report
 
@@ -46,6 +52,33 @@ def test_a_kept_json_file_may_have_a_byte_order_mark_but_no_other_encoding_or_en
         path.write_bytes(bad)
         with pytest.raises(UserError, match="is damaged"):
             read()
+
+
+def test_a_key_on_an_unknown_curve_is_called_damaged():
+    identity = Authority.create().issue("seat-1.0")
+    first, *lines, last = identity.key.splitlines()
+    spoilt = base64.b64decode("".join(lines)).replace(b"\x3d\x03\x01\x07", b"\x3d\x37\x01\x07")
+    with pytest.raises(ValueError, match="not supported"):
+        _ = replace(identity, key=f"{first}\n{base64.encodebytes(spoilt).decode()}{last}\n").name
+
+
+def test_a_report_of_a_racquet_of_no_size_is_refused(tmp_path):
+    match = demonstration(load_game("squash"), Player())
+    with Recorder(tmp_path / "a.mcap", {}, False) as recorder:
+        while not match.game.snapshot.score.hits and match.game.ticks < 5000:
+            match.tick()
+            shown = match.game.snapshot
+            recorder.add(
+                [], [], replace(shown, things=tuple(replace(it, size=(0, 0, 0)) for it in shown.things))
+            )
+    with pytest.raises(UserError, match="no game could have"):
+        write_report(tmp_path / "a.mcap", tmp_path / "a.html", False)
+
+
+def test_a_protocols_game_may_be_too_long_for_a_files_name():
+    (path := put("protocol.toml")).write_bytes(content("protocol.toml").replace(b"squash", b"x" * 5000))
+    with pytest.raises(UserError, match=r"protocol\.toml: game: "):
+        load_study(str(path))
 
 
 def test_a_hub_does_not_count_up_to_billions_of_seats():
@@ -93,6 +126,6 @@ def test_a_report_of_impossible_numbers_is_refused_and_leaves_no_file(tmp_path):
         output = Output(file, None, CompressionType.NONE)
         output.add(SAMPLES, 0, to_table(samples).tobytes())
         output.finish()
-    with pytest.raises(UserError, match="far beyond any court"):
+    with pytest.raises(UserError, match="no game could have"):
         write_report(path, tmp_path / "far.html", False)
     assert list(tmp_path.iterdir()) == [path]

@@ -47,7 +47,7 @@ def _within_range(recording: Path) -> Iterator[None]:
     try:
         with np.errstate(over="raise"):
             yield
-    except (FloatingPointError, OverflowError):
+    except ArithmeticError:
         raise UserError(
-            f"{recording} is damaged: it holds numbers far beyond any court; use another copy"
+            f"{recording} is damaged: it holds numbers that no game could have; use another copy"
         ) from None
