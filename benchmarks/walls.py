@@ -110,14 +110,15 @@ def mishap(folder: Path, victim: str, process: int, frozen: bool) -> None:
         )
         return min(again, default=None)
 
-    until(back_s, 60, pause_s=1.0)
-    successor_s = 0.0 if frozen else sum(parent.children()[0].cpu_times()[:2])
+    until(back_s, 60, pause_s=0.3)
+    times_ns = Path(f"/proc/{parent.children()[0].pid}/schedstat").read_text().split()
+    ran_s, queued_s = (int(each) / 1e9 for each in times_ns[:2])
     times_s = [np.array([row[0] for row in swaps(folder, name).values()]) for name in others]
     gap_s = max(np.diff(each[(each > began_s - 0.1) & (each < began_s + 0.9)]).max() for each in times_s)
     print(
         f"{victim} {'frozen for 1 s' if frozen else 'killed'}: the others' longest frame {gap_s:.3f} s; "
         f"in step again {back_s() - since_s:.2f} s after {'waking' if frozen else 'the kill'}"
-        + f", for under {successor_s:.1f} s of CPU"
+        + f" (by then it had run for {ran_s:.1f} s, and queued for a core for {queued_s:.1f} s)"
         * (not frozen)
     )
 
