@@ -5,9 +5,11 @@ folder is named after all the source that compiled code may call: its own folder
 `engine.world`.
 """
 
+import contextlib
 import functools
 import hashlib
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -27,8 +29,7 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}  # a wrapper would
 
 def compiled(function: Function) -> Function:
     """For functions that Python calls. They are compiled on first use."""
-    _choose_cache(function)
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(cache=_choose_cache(function), **_OPTIONS)(function))
 
 
 def compilable(function: Function) -> Function:
@@ -43,12 +44,17 @@ def compiled_address(function: Callable[..., None], signature: Any, allocates: b
 
     One that makes no arrays needs no counting of references, so it compiles and runs much sooner.
     """
-    _choose_cache(function)
-    return numba.cfunc(signature, cache=True, error_model="numpy", _nrt=allocates)(function)
+    return numba.cfunc(signature, cache=_choose_cache(function), error_model="numpy", _nrt=allocates)(
+        function
+    )
 
 
-def _choose_cache(function: Callable[..., Any]) -> None:
-    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+def _choose_cache(function: Callable[..., Any]) -> bool:
+    """False for a user whose home cannot be written to, who then compiles at every start."""
+    numba.config.CACHE_DIR = folder = _cache_folder(Path(inspect.getfile(function)).parent)
+    with contextlib.suppress(OSError):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    return os.access(folder, os.W_OK)
 
 
 @functools.cache

@@ -257,7 +257,7 @@ class World:
         if self.things == before.things:
             self.things = before.things
 
-        kept = [name for name in self.free & before.free if name != restarted]
+        kept = [name for name in self.free & before.free if restarted not in (name, name.rpartition("/")[2])]
         new, old = (np.array([world._rows[name] for name in kept], int) for world in (self, before))
         for first, end, carried in (
             (0, columns.MOTION_END, columns.CHANGING_END),
