@@ -11,6 +11,8 @@ import pygame
 from msgspec.structs import replace
 
 from app.camera import Camera
+from app.editor.drafts import worlds_folder
+from app.editor.manuscript import Manuscript
 from app.editor.workshop import Workshop
 from app.feeds import LiveFeed, PuppetFeed
 from app.flying import Pilot
@@ -60,7 +62,10 @@ class Court:
     def __init__(self, match: Match, memory: Memory, player_name: str) -> None:
         self.match, self._game, self._memory, self.player_name = match, match.game, memory, player_name
         self.rally: deque[Snapshot] = deque(maxlen=LONGEST_RALLY_S * TICK_HZ)  # the latest, for a replay
-        self._record = memory.best(player_name, self._game.file.name)
+        self._manuscript, self._as_started = Manuscript(self._game.file), self._game.world.file
+        file, own = self._game.file, self._manuscript.path.is_relative_to(worlds_folder().resolve())
+        self._record_name = f"{file.name} ({file.filename})" if own else file.name  # a copy has its own
+        self._record = memory.best(player_name, self._record_name)
         self._message, self._message_ends_s = "", 0.0
         self._editing = False
         self._unbound: set[str] = set()  # of CALLERS_KEYS
@@ -70,7 +75,14 @@ class Court:
     @cached_property
     def workshop(self) -> Workshop:
         """All edits to the world go through it, from the editor and the panel alike."""
-        return Workshop(self._game.world, self.match.post)
+        game = self._game
+        racquet = game.racquet.rpartition("/")[2]
+        return Workshop(
+            game.world,
+            self.match.post,
+            self._manuscript,
+            lambda: {racquet: game.rules.assistance.racquet_size},
+        )
 
     def _follow_feed(self) -> None:
         """The session may give the match another source at any time."""
@@ -141,8 +153,8 @@ class Court:
             self.pilot.land()
             if self._wearer:
                 self._wearer.aiming_hand = self._wearer.flying_hand = None
-            if self.mouse or self.live:
-                self._memory.note_rally(self.player_name, self._game.file.name, self._game.referee.score.best)
+            if (self.mouse or self.live) and self._game.world.file == self._as_started:
+                self._memory.note_rally(self.player_name, self._record_name, self._game.referee.score.best)
 
     def advance(self, elapsed_s: float, lead_s: float = 0.0) -> Frame:
         """Run the ticks that are due. `lead_s` is how long the frame will take to reach the display."""

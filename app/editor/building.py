@@ -12,16 +12,15 @@ from app.flying import by_stick
 from app.headset.wearer import SNAPS_RAD
 from app.screen import STALL_S, Frame, Screen, steer, turn_by_drag
 from app.stage import Stage
+from engine.errors import UserError
 from engine.events import TICK_S, Serve, Turn
 from engine.spatial.vector import ZERO, Vector
 from engine.world.effects import blown_up
 from ui.editor.board import Button, Page, warning
 from ui.editor.editor import Editor
 
-FEW_THINGS, MOVE_S = (
-    100,
-    0.0005,
-)  # each further thing makes an edit slower, so what is carried moves less often
+# Each further thing makes an edit slower, so what is carried moves less often.
+FEW_THINGS, MOVE_S = 100, 0.0005
 
 
 def build(stage: Stage, draft: Path | None = None) -> None:
@@ -46,7 +45,7 @@ class Building:
         self._frame = court.frame()
         with editor.guarded():
             if draft:
-                self._workshop.take_up(draft)
+                self._take_up(draft)
         self._earlier = self._workshop.earlier_drafts()
         if self._earlier and not draft:
             editor.open(self._draft_page)
@@ -142,6 +141,9 @@ class Building:
 
     def _extras(self) -> list[Button]:
         buttons = [
+            Button(
+                "Back to the court", self._court.recentre, "If you have lost your way. C does it too.", ""
+            ),
             Button("Serve", partial(self._match.post, Serve()), "Put the game's ball in play", ""),
             Button("Save a copy", partial(self._save, True), "Among your own worlds", ""),
         ]
@@ -152,18 +154,27 @@ class Building:
 
     def _save(self, as_copy: bool = False) -> None:
         self.editor.put_down()
+        if not (as_copy or self._workshop.unsaved):
+            self.editor.say("There is nothing new to save.")
+            return
         path = self._workshop.save(as_copy)
-        listed = path.is_relative_to(drafts.worlds_folder())
+        listed = path.is_relative_to(drafts.worlds_folder().resolve())
         self.editor.say(
             f'Saved as "{path.stem}". It is under Worlds in the menu.' if listed else f"Saved {path.name}"
         )
 
+    def _take_up(self, draft: Path) -> None:
+        if gone := self._workshop.take_up(draft):
+            self.editor.say(f"Left out, as they are no longer in this world: {', '.join(gone)}", bad=True)
+
     def _draft_page(self) -> Page:
         def answer(wanted: bool) -> None:
-            self._workshop.take_up(path) if wanted else path.unlink(missing_ok=True)
+            self._take_up(path) if wanted else path.unlink(missing_ok=True)
             self._earlier = self._workshop.earlier_drafts()
             self.editor.back()
 
+        if not self._earlier:
+            raise UserError("there are no unsaved edits")
         path = self._earlier[0]
         rows = [
             [Button("Bring them back", partial(answer, True), "Undo takes them away again")],

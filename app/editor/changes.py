@@ -1,6 +1,8 @@
 """How one world file differs from another, key by key, so that the same can be done to a third."""
 
-from collections.abc import Iterable
+import itertools
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -8,12 +10,15 @@ from msgspec.structs import replace
 
 from engine.properties import as_tables, checked, checked_value
 from engine.world.file import Cell, Room, Table
-from engine.world.objects import AnyObject, Racquet
+from engine.world.objects import LEAF_TYPES, AnyObject
+from engine.world.slots import SELF
 from games.file import GameFile
 
 Part = Literal["", "room", "object", "interaction"]  # the first is the head of the file
 Identity = tuple[Part, tuple[str, ...]]
 KINDS: dict[Part, Any] = {"room": Room, "object": AnyObject, "interaction": Cell}
+NAMING = {"object": ("name", "parent", "of"), "interaction": ("from", "to")}  # keys that hold objects' names
+NOT_OBJECTS = {"room", SELF, *LEAF_TYPES}  # that a cell may name
 
 
 class Head(msgspec.Struct, frozen=True):
@@ -41,16 +46,14 @@ def entries(file: GameFile) -> dict[Identity, Any]:
 
 
 def between(before: GameFile, after: GameFile) -> list[Change]:
-    """A racquet's radius is left out: the game sets it for the difficulty."""
+    """Removals come first. An object that has changed its type is removed, and then new."""
     old, new = entries(before), entries(after)
-    changes = [Change(*identity, None) for identity in old if identity not in new]
+    changes = [Change(*at, None) for at, entry in old.items() if type(new.get(at)) is not type(entry)]
     for identity, entry in new.items():
-        was = old.get(identity)
-        if isinstance(was, Racquet) and isinstance(entry, Racquet):
-            entry = replace(entry, radius=was.radius)
-        if was is None or type(was) is not type(entry):
+        was: Any = old.get(identity)
+        if type(was) is not type(entry):
             changes.append(Change(*identity, as_tables(entry), new=True))
-        elif was != entry:
+        elif was is not entry and was != entry:
             changes.append(Change(*identity, _differing(as_tables(was), as_tables(entry))))
     return changes
 
@@ -69,6 +72,43 @@ def applied(file: GameFile, changes: Iterable[Change]) -> GameFile:
     rooms, objects, cells = (tuple(e for (part, _), e in found.items() if part == each) for each in KINDS)
     own = {key: getattr(head, key) for key in Head.__struct_fields__}
     return replace(file, rooms=rooms, objects=objects, cells=cells, **own)
+
+
+def missing(file: GameFile, changes: Sequence[Change]) -> set[str]:
+    """The objects that these changes are about, but that neither they nor this file provide."""
+    given = {each.name[0] for each in changes if each.part == "object" and each.new}
+    edits = [each for each in changes if each.keys is not None]
+    objects = {each.name[0] for each in edits if each.part == "object"}
+    sides = {word for e in edits if e.part == "interaction" for word in "/".join(e.name).split("/")}
+    sides -= {*NOT_OBJECTS, *(own["name"] for own in file.types)}
+    return (objects | sides) - given - {item.name for item in file.objects}
+
+
+def free_names(file: GameFile, changes: Sequence[Change], aliases: Mapping[str, str]) -> dict[str, str]:
+    """The aliases, with one for each new object that would take the place of another in this file."""
+    objects, found = [each for each in changes if each.part == "object"], dict(aliases)
+    removed = {aliases.get(each.name[0], each.name[0]) for each in objects if each.keys is None}
+    there = {item.name: item for item in file.objects if item.name not in removed}
+    for name, table in ((each.name[0], each.keys) for each in objects if each.new):
+        wanted = found.get(name, name)
+        differs = wanted in there and there[wanted] != checked_value(table, AnyObject, f"object {name}")
+        if differs or (name not in found and name in found.values()):
+            taken, stem = {*there, *found.values(), *(e.name[0] for e in objects)}, re.sub(r" \d+$", "", name)
+            found[name] = next(free for n in itertools.count(2) if (free := f"{stem} {n}") not in taken)
+    return found
+
+
+def renamed(changes: Iterable[Change], aliases: Mapping[str, str]) -> list[Change]:
+    def alias(name: Any) -> Any:
+        return "/".join(aliases.get(p, p) for p in name.split("/")) if isinstance(name, str) else name
+
+    def one(change: Change) -> Change:
+        keys = change.keys and {
+            k: alias(v) if k in NAMING[change.part] else v for k, v in change.keys.items()
+        }
+        return replace(change, name=tuple(map(alias, change.name)), keys=keys)
+
+    return [one(change) if change.part in NAMING else change for change in changes]
 
 
 def as_authored(original: GameFile, opened: GameFile, now: GameFile) -> GameFile:

@@ -14,7 +14,8 @@ from engine.world.editing import written
 from engine.world.file import Room, Table
 from games.file import COURT_KEYS, GameFile
 
-HEADER = re.compile(r"""\s*\[\[?\s*["']?(\w+)["']?\s*\]""")  # of a table at the top level
+HEADER = re.compile(r"""\s*\[\[?\s*["']?(\w+)["']?\s*([].])""")  # and whether a dot follows its first key
+ASIDE = "#"  # the part of a block that is never edited: a comment that stands apart, or a stray inner table
 WIDEST_LIST = 80  # letters; a longer list of tables gets a line for each
 
 
@@ -37,10 +38,10 @@ def rewritten(text: str, old: GameFile, new: GameFile) -> str:
     if any(now.get(identity) != was[identity] for identity in borrowed):
         _write_court_out(blocks, old, borrowed)
         stated = _stated(blocks)
-    for identity in was | now:
+    for identity in (identity for identity in was | now if was.get(identity) != now.get(identity)):
         before, after = (_table(file, found.get(identity)) for file, found in ((old, was), (new, now)))
-        if was.get(identity) == now.get(identity):
-            continue
+        if identity[0] == "" and (values := next((b for b in blocks if b.part == "values"), None)):
+            before, after = _change_values(values, before or {}, after or {})
         if before is None:
             _add(blocks, identity[0], after or {})
         for block in stated.get(identity, ()):
@@ -48,17 +49,34 @@ def rewritten(text: str, old: GameFile, new: GameFile) -> str:
     return "\n".join(block.text.strip("\n") + "\n" for block in blocks if block.text.strip())
 
 
+def plain(text: str) -> str:
+    """The same tables, with no comments and none of the writer's layout."""
+    return tomlkit.dumps(tomllib.loads(text))
+
+
 def _blocks(text: str) -> list[Block]:
     blocks, part, lines = [], "", list[str]()
     for line in text.replace("\r\n", "\n").split("\n"):
-        if (header := HEADER.match(line)) and _is_whole("\n".join(lines)):
+        header = HEADER.match(line)
+        if header and (header[2] == "]" or header[1].lower() != part) and _is_whole("\n".join(lines)):
             own = len(lines)
             while own and lines[own - 1].lstrip().startswith("#"):
                 own -= 1
-            blocks.append(Block(part, "\n".join(lines[:own]) + "\n"))
-            part, lines = header[1].lower(), lines[own:]
+            blocks += _parted(part, lines[:own])
+            part, lines = header[1].lower() if header[2] == "]" else ASIDE, lines[own:]
         lines.append(line)
-    return [*blocks, Block(part, "\n".join(lines) + "\n")]
+    return blocks + _parted(part, lines)
+
+
+def _parted(part: str, lines: list[str]) -> list[Block]:
+    """Comments after a table's last blank line are not about it, and outlive it."""
+    end = len(lines)
+    while end and lines[end - 1].lstrip()[:1] in ("", "#"):
+        end -= 1
+    end = next((at for at in range(end, len(lines)) if not lines[at].strip()), len(lines))
+    if not _is_whole("\n".join(lines[:end])):  # they are the last lines of a string
+        end = len(lines)
+    return [Block(part, "\n".join(lines[:end]) + "\n"), Block(ASIDE, "\n".join(lines[end:]) + "\n")]
 
 
 def _is_whole(text: str) -> bool:
@@ -110,6 +128,21 @@ def _change(block: Block, identity: Identity, before: Table, after: Table | None
     block.text = document.as_string()
 
 
+def _change_values(block: Block, before: Table, after: Table) -> tuple[Table, Table]:
+    """Where the file has a [values] table. Returns the rest of its head, before and after."""
+    document = tomlkit.parse(block.text)
+    _update_values(_inner(document, "values"), before["values"], after["values"])
+    block.text = document.as_string()
+    return before | {"values": {}}, after | {"values": {}}
+
+
+def _update_values(table: Any, before: Table, after: Table) -> None:
+    for name in before.keys() - after.keys():
+        table.pop(name, None)
+    for name in (name for name in after if before.get(name) != after[name]):
+        table[name] = _item(after[name])
+
+
 def _update(table: Any, before: Table, after: Table, entry: Any) -> None:
     """A key that has gone back to its default stays written, with its comment, if it can be."""
     whole = as_tables(entry)
@@ -120,10 +153,7 @@ def _update(table: Any, before: Table, after: Table, entry: Any) -> None:
         if value is None:
             table.pop(typed, None)
         elif isinstance(value, dict) and isinstance(table.get(typed), dict):
-            for name in before.get(key, {}).keys() - value.keys():
-                table[typed].pop(name, None)
-            for name in (name for name in value if before.get(key, {}).get(name) != value[name]):
-                table[typed][name] = _item(value[name])
+            _update_values(table[typed], before.get(key, {}), value)
         elif key in after or typed in table:
             table[typed] = _item(value)
 

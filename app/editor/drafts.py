@@ -7,14 +7,22 @@ from typing import Literal
 import msgspec
 
 from app.editor.changes import Change
-from engine.files import user_folder, written_whole
+from engine.errors import UserError
+from engine.files import read_json, user_folder, written_whole
+from games import file as game_files
+
+SHIPPED = Path(game_files.__file__).resolve().parent / "worlds"
 
 
 class Draft(msgspec.Struct, frozen=True):
-    world: str  # the path of the file that was being edited
+    world: str  # the file that was being edited. A shipped one has no folder, which an upgrade may move
     title: str
     changes: list[Change]
     version: Literal[1] = 1
+
+    @property
+    def path(self) -> Path:
+        return SHIPPED / self.world
 
 
 def worlds_folder() -> Path:
@@ -26,7 +34,8 @@ def drafts_folder() -> Path:
     return user_folder() / "unsaved"
 
 
-def keep(path: Path, draft: Draft) -> None:
+def keep(path: Path, world: Path, title: str, changes: list[Change]) -> None:
+    draft = Draft(world.name if world.parent == SHIPPED else str(world), title, changes)
     path.parent.mkdir(parents=True, exist_ok=True)
     with written_whole(path, overwrite=True) as file:
         file.write_bytes(msgspec.json.encode(draft))
@@ -37,9 +46,9 @@ def waiting() -> dict[Path, Draft]:
     found = {}
     for path in sorted(drafts_folder().glob("[!.]*.json"), reverse=True):
         try:
-            found[path] = msgspec.json.decode(path.read_bytes(), type=Draft)
-        except (OSError, ValueError, msgspec.DecodeError, RecursionError) as error:
-            print(f"backwall: {path} is damaged or from a newer Backwall ({error})", file=sys.stderr)
+            found[path] = read_json(path, Draft, "its edits are not offered")
+        except (OSError, UserError) as error:
+            print(f"backwall: {error}", file=sys.stderr)
     return found
 
 

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from app.editor import drafts
 from app.stage import BACK_ENTRY, Entry, Stage
-from games.file import DRILLS, GAMES, WORLDS, GameFile, load_game
+from engine.errors import UserError
+from games.file import DRILLS, GAMES, WORLDS, load_game
 
 WORLDS_A_PAGE = 7
+NEW_WORLD = str(drafts.SHIPPED / "new-world.toml")
 
 
 def entry(stage: Stage) -> Entry:
@@ -16,14 +18,13 @@ def entry(stage: Stage) -> Entry:
 
 
 def _worlds(stage: Stage, first: int) -> None:
-    own = sorted(drafts.worlds_folder().glob("*/[!.]*.toml")) + sorted(
-        drafts.worlds_folder().glob("[!.]*.toml")
-    )
+    own = sorted(path for depth in ("*/", "") for path in drafts.worlds_folder().glob(f"{depth}[!.]*.toml"))
     entries = [
         *(
             Entry(f"{draft.title}: unsaved edits", drafts.when(path), partial(_draft, stage, path, draft))
             for path, draft in drafts.waiting().items()
         ),
+        Entry("New world", "Start from a floor and a ball", partial(_edit, stage, NEW_WORLD)),
         *(Entry(path.stem, "Yours", partial(_world, stage, str(path))) for path in own),
         *(_shipped(stage, name) for name in WORLDS),
         Entry("Edit a court", "Start from one of the games", partial(_courts, stage)),
@@ -42,29 +43,35 @@ def _shipped(stage: Stage, name: str) -> Entry:
 def _world(stage: Stage, name_or_path: str) -> None:
     file = load_game(name_or_path)
     entries = [
-        Entry("Play", "", partial(stage.start, file)),
-        Entry("Edit", "While it runs", partial(_edit, stage, file)),
+        Entry("Play", "", lambda: stage.start(load_game(name_or_path))),
+        Entry("Edit", "While it runs", partial(_edit, stage, name_or_path)),
         Entry("Back", "", partial(_worlds, stage, 0)),
     ]
     stage.choose(file.name, file.game.summary, lambda: entries)
 
 
 def _courts(stage: Stage) -> None:
-    entries = [Entry(file.name, "", partial(_edit, stage, file)) for file in map(load_game, GAMES + DRILLS)]
-    stage.choose("Edit a court", "Yours is saved as a copy", lambda: [*entries, BACK_ENTRY])
+    entries = [Entry(load_game(name).name, "", partial(_edit, stage, name)) for name in GAMES + DRILLS]
+    back = Entry("Back", "", partial(_worlds, stage, 0))
+    stage.choose("Edit a court", "Yours is saved as a copy", lambda: [*entries, back])
 
 
 def _draft(stage: Stage, path: Path, draft: drafts.Draft) -> None:
+    def carry_on() -> None:
+        if not draft.path.exists():
+            raise UserError(f"these are edits to {draft.path}, which has gone; put it back to carry on")
+        _edit(stage, str(draft.path), path)
+
     entries = [
-        Entry("Carry on editing", "", lambda: _edit(stage, load_game(draft.world), path)),
+        Entry("Carry on editing", "", carry_on),
         Entry("Throw them away", "This cannot be undone", partial(path.unlink, missing_ok=True)),
         Entry("Back", "", partial(_worlds, stage, 0)),
     ]
     stage.choose("Unsaved edits", f"{draft.title}, {drafts.when(path)}", lambda: entries)
 
 
-def _edit(stage: Stage, file: GameFile, draft: Path | None = None) -> None:
+def _edit(stage: Stage, name_or_path: str, draft: Path | None = None) -> None:
     from app.editor.building import build
 
-    stage.session.record(stage.session.start(file), None)
+    stage.session.record(stage.session.start(load_game(name_or_path)), None)
     build(stage, draft)

@@ -1,10 +1,5 @@
 """One world being edited: its bench, the draft that outlives a crash, and saving."""
 
-import itertools
-import os
-import shutil
-import stat
-import tomllib
 import uuid
 from collections.abc import Callable
 from datetime import datetime
@@ -15,29 +10,40 @@ from typing import cast
 from msgspec.structs import replace
 
 from app.editor import drafts
-from app.editor.changes import Change, applied, as_authored, between
+from app.editor.changes import applied, as_authored, between, free_names, missing, renamed
+from app.editor.manuscript import Manuscript
 from engine.errors import UserError
 from engine.events import WorldEdit
-from engine.files import written_whole
-from engine.world.assets import named_files
 from engine.world.editing import undoing
+from engine.world.objects import Racquet
 from engine.world.world import World
-from games import file as game_files
-from games.file import GameFile, load_game, parse_game, playable
+from games.file import GameFile, playable
 from ui.editor.bench import Bench
-
-SHIPPED = Path(game_files.__file__).resolve().parent / "worlds"
 
 
 class Workshop:
-    def __init__(self, world: World, post: Callable[[WorldEdit], object]) -> None:
-        self.bench = Bench(world, post)
+    def __init__(
+        self,
+        world: World,
+        post: Callable[[WorldEdit], object],
+        manuscript: Manuscript | None = None,
+        enlarged: Callable[[], dict[str, float]] = dict,
+    ) -> None:
+        """`enlarged` names the racquet that the difficulty has made larger, with the factor."""
+        self.bench, self._enlarged = Bench(world, post), enlarged
+        self._latest: tuple[object, GameFile] | None = None  # the world's file, and it at its own size
         self._opened = self._kept = self._saved = self._now
-        self._last_read: tuple[str, GameFile] | None = None
-        self.path = Path(self._opened.folder, self._opened.filename)  # where it was last saved
+        self._manuscript = manuscript or Manuscript(self._opened)
+        self._aliases: dict[str, str] = {}  # objects' names in the file, where another game took theirs first
+        self._drafted = False
         self._draft = (
             drafts.drafts_folder() / f"{datetime.now():%Y-%m-%d %H.%M.%S} {uuid.uuid4().hex[:6]}.json"
         )
+
+    @property
+    def path(self) -> Path:
+        """Where it was last saved."""
+        return self._manuscript.path
 
     @property
     def unsaved(self) -> bool:
@@ -51,100 +57,89 @@ class Workshop:
     def earlier_drafts(self) -> list[Path]:
         """Of this world, newest first."""
         waiting = drafts.waiting().items()
-        return [path for path, draft in waiting if draft.world == str(self.path) and path != self._draft]
+        return [path for path, draft in waiting if draft.path == self.path and path != self._draft]
 
     def keep(self) -> None:
         """Bring the draft up to date. Call it whenever there may have been an edit."""
-        if self._kept is not (now := self._now) and self._opened.filename:
-            self._kept = now
-            try:
-                if changes := self._changes():
-                    drafts.keep(self._draft, drafts.Draft(str(self.path), now.name, changes))
-                else:
-                    self._draft.unlink(missing_ok=True)
-            except (OSError, UserError) as error:
-                raise UserError(f"these edits would not survive a crash: {error}") from None
+        now, taken_away = self._now, self._drafted and not self._draft.exists()  # by another game
+        if not self._opened.filename or (self._kept is now and not taken_away):
+            return
+        self._kept, self._drafted = now, False
+        try:
+            if changes := renamed(between(*self._authored()), self._aliases):
+                drafts.keep(self._draft, self.path, now.name, changes)
+                self._drafted = True
+            else:
+                self._draft.unlink(missing_ok=True)
+        except (OSError, UserError) as error:
+            raise UserError(f"these edits would not survive a crash: {error}") from None
 
-    def take_up(self, path: Path) -> None:
-        """Make an earlier draft's edits again, as one step."""
+    def take_up(self, path: Path) -> list[str]:
+        """Make an earlier draft's edits again, as one step. Returns the edited objects that have gone."""
         if (draft := drafts.waiting().get(path)) is None:
             raise UserError(f"{path} has gone")
         now = self._now
-        self.bench.do("bring back unsaved edits", undoing(applied(now, draft.changes), now))
+        gone = missing(now, draft.changes)
+        changes = [each for each in draft.changes if not missing(now, [each]) & gone]
+        wanted = applied(now, renamed(changes, free_names(now, changes, {})))
+        before, after = (_resized(file, self._enlarged(), 1) for file in (now, wanted))
+        self.bench.do("bring back unsaved edits", undoing(after, before))
         self.keep()
         path.unlink(missing_ok=True)
+        return sorted(gone)
 
     def save(self, as_copy: bool = False) -> Path:
         """In its own place, or else among the user's worlds. After a UserError, that file is as it was."""
-        from app.editor.document import rewritten
+        aliases = self._aliases
+
+        def revised(file: GameFile) -> GameFile:
+            """An object that was edited here and deleted there is written anew."""
+            nonlocal aliases
+            file = playable(file)
+            gone = missing(file, renamed(between(saved, now), aliases))
+            staying = tuple(item for item in saved.objects if aliases.get(item.name, item.name) not in gone)
+            changes = between(replace(saved, objects=staying), now)
+            aliases = free_names(file, changes, aliases)
+            return applied(file, renamed(changes, aliases))
 
         try:
-            changes, (typed, old) = self._changes(), self._read()
-            new = applied(playable(old), changes)
-            text = rewritten(typed, old, new)
-            _check(text, new)
-            stays = not (as_copy or self.path.is_relative_to(SHIPPED)) and _is_writable(self.path)
-            path = self.path if stays else _new_home(self.path, new)
-            with written_whole(path, overwrite=stays) as draft:
-                draft.write_text(text, "utf-8", newline="\r\n" if "\r\n" in typed else "\n")
-                if stays:
-                    shutil.copymode(path, draft)
-            self._draft.unlink(missing_ok=True)
+            saved, now = self._authored()
+            self._manuscript.save(revised, as_copy)
         except (OSError, UserError) as error:
-            raise UserError(f"not saved, and nothing was changed: {error}") from None
-        self.path, self._saved, self._kept = path.resolve(), self._now, self._now
-        self._last_read = text, new
-        return path
+            raise UserError(f"not saved: {error}") from None
+        self._aliases, self._saved, self._kept, self._drafted = aliases, self._now, self._now, False
+        self._draft.unlink(missing_ok=True)
+        return self.path
 
     @property
     def _now(self) -> GameFile:
-        return cast(GameFile, self.bench.world.file)
+        """The same object until the next edit."""
+        file = cast(GameFile, self.bench.world.file)
+        if self._latest is None or self._latest[0] is not file:
+            self._latest = file, _resized(file, self._enlarged(), -1)
+        return self._latest[1]
 
     @cached_property
     def _original(self) -> GameFile:
-        return playable(self._read()[1])
+        return playable(self._manuscript.as_known())
 
-    def _read(self) -> tuple[str, GameFile]:
-        """The file as it is now, or as it last was if it has gone."""
-        if not self._opened.filename:
-            raise UserError("this world's file is on another computer")
-        if self._last_read is None or self.path.exists():
-            file = load_game(str(self.path))
-            self._last_read = self.path.read_bytes().decode("utf-8-sig"), file
-        return self._last_read
+    @cached_property
+    def _overridden(self) -> bool:
+        return bool(between(self._original, self._opened))
 
-    def _changes(self) -> list[Change]:
-        """Since the last save."""
-        return between(
-            *(as_authored(self._original, self._opened, file) for file in (self._saved, self._now))
-        )
+    def _authored(self) -> tuple[GameFile, GameFile]:
+        """At the last save and now, without what a site overrode."""
+        if not self._overridden:
+            return self._saved, self._now
+        saved, now = (as_authored(self._original, self._opened, file) for file in (self._saved, self._now))
+        return saved, now
 
 
-def _check(text: str, wanted: GameFile) -> None:
-    try:
-        tables = tomllib.loads(text) | {"folder": wanted.folder, "filename": wanted.filename}
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"the way that the file is laid out cannot take these edits ({error})") from None
-    found = parse_game(tables, wanted.filename)
-    if between(found, wanted) or replace(found.game, court=None) != replace(wanted.game, court=None):
-        raise UserError("the way that the file is laid out cannot take these edits")
-
-
-def _is_writable(path: Path) -> bool:
-    allowed = all(os.access(each, os.W_OK) for each in (path, path.parent))
-    return allowed and bool(path.stat().st_mode & stat.S_IWUSR)  # which the system does not hold root to
-
-
-def _new_home(path: Path, file: GameFile) -> Path:
-    """A folder of its own, with a copy of each model and sound that it names."""
-    names = (path.stem if number == 1 else f"{path.stem} {number}" for number in itertools.count(1))
-    folder = next(folder for name in names if not (folder := drafts.worlds_folder() / name).exists())
-    folder.mkdir(parents=True)
-    for name in (name.replace("\\", "/") for name in named_files(file)):
-        source = (path.parent / name).resolve()
-        beside = source.parent.glob("*") if source.suffix.lower() in (".gltf", ".obj") else ()
-        for each in (source, *(each for each in beside if each.suffix.lower() in (".bin", ".mtl"))):
-            copy = folder / each.relative_to(path.parent)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(each, copy)
-    return folder / f"{folder.name}.toml"
+def _resized(file: GameFile, factors: dict[str, float], power: int) -> GameFile:
+    objects = (
+        replace(item, radius=round(item.radius * factors[item.name] ** power, 6))
+        if isinstance(item, Racquet) and item.name in factors
+        else item
+        for item in file.objects
+    )
+    return replace(file, objects=tuple(objects))

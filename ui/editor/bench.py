@@ -4,10 +4,13 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-from engine.events import WorldEdit
+from msgspec.structs import replace
+
+from engine.events import SetProperty, WorldEdit
 from engine.world.editing import undoing
 from engine.world.file import WorldFile
 from engine.world.world import World
+from games.actions import check_actions
 from games.file import GameFile, check_rules
 
 MOST_STEPS = 500
@@ -67,13 +70,26 @@ class Bench:
 
     def _send(self, *edits: WorldEdit) -> WorldFile:
         trial, stages = self.world.copy(), []
+        edits = tuple(_within_its_type(edit, trial.file) for edit in edits)
         for edit in edits:
             trial.apply(edit)
             stages.append((trial.file, trial.room))
         if isinstance(trial.file, GameFile) and trial.room == trial.file.room(None).name:
             check_rules(trial.file.game, trial)
+            check_actions(trial.file.actions, trial.file.game, trial)
         self._ahead = trial
         self._awaited += stages
         for edit in edits:
             self._post(edit)
         return trial.file
+
+
+def _within_its_type(edit: WorldEdit, file: WorldFile) -> WorldEdit:
+    """No file can unset what one of the world's own types states, so that goes back to the type's value."""
+    if not (file.types and isinstance(edit, SetProperty)):
+        return edit
+    like = next((item.like for item in file.objects if item.name == edit.name), None)
+    stated = next((own for own in file.types if own["name"] == like), {}).get(edit.key)
+    if isinstance(stated, dict) and isinstance(edit.value, dict):
+        return replace(edit, value=stated | edit.value)
+    return replace(edit, value=stated) if edit.value is None else edit

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 MOST_TARGETS = 60  # listed under an object
 MOST_FILES = 2000  # looked at in a world's folder, which may be someone's whole home
 STYLES, SIZES = ("kind", "finish", "shape"), ("radius", "size", "thickness", "model", "scale")
+ESSENTIALS = ("sound", "to")  # offered with the look too, as a new sound or portal is of no use without
 ELSEWHERE = ("name", "colour", "rotation", "parent", "shared", "room", "like", "of", *STYLES, *SIZES)
 USUAL = {"mass": 1.0, "restitution": 0.8, "friction": 0.6}
 TURN_RAD = math.radians(15)
@@ -125,7 +126,9 @@ def look_page(editor: "Editor", name: str) -> Page:
     keys, setting = item.__struct_fields__, partial(_property, editor, name)
     rows = swatches(setting("colour")) if "colour" in keys else []
     rows += [choices(setting(key)) for key in STYLES if key in keys]
-    sizes = (key for key in SIZES if key in keys and (key != "scale" or getattr(item, "model", None)))
+    sizes = (
+        key for key in ESSENTIALS + SIZES if key in keys and (key != "scale" or getattr(item, "model", None))
+    )
     rows += [setting_row(editor, partial(setting, key)) for key in sizes]
     for word, axis in TURNS.items():
         less, more = (partial(_turn, editor, name, scale(axis, way * TURN_RAD)) for way in (-1, 1))
@@ -193,7 +196,9 @@ def _property(editor: "Editor", name: str, key: str) -> Setting:
 def _setting(editor: "Editor", name: str, declared: msgspec.Struct, key: str) -> Setting:
     def put(value: Any) -> None:
         if value is None and not field.optional:
-            value = next(f.default for f in msgspec.structs.fields(declared) if f.name == key)
+            like, types = getattr(declared, "like", None), editor.world.file.types
+            usual = next(f.default for f in msgspec.structs.fields(declared) if f.name == key)
+            value = next((own for own in types if own["name"] == like), {}).get(key, usual)
         if value is msgspec.NODEFAULT:
             raise UserError(f"{key} has no default")
         editor.bench.do(f"change {key} of {name}", SetProperty(name, key, value))

@@ -2,17 +2,20 @@ import random
 
 import pygame
 import pytest
+from msgspec.structs import replace
 
 from app.editor import drafts
+from app.memory import recall
 from app.replaying import replay_game
 from app.source import Choice
 from app.viewing import Viewing
 from engine.display.overlay import Label
 from engine.events import AddObject, Serve, SetProperty
 from engine.spatial.vector import add, distance
+from engine.world.editing import find
 from engine.world.world import World
 from games.file import load_game
-from tests.app.editor.users import YARD, HandUser, MouseUser, cell_names, walk_through
+from tests.app.editor.users import GARDEN, YARD, HandUser, MouseUser, cell_names, walk_through
 from tracking.recording.reader import Recording
 from ui.editor.bench import Bench
 
@@ -171,6 +174,46 @@ def test_a_refusal_is_shown_and_changes_nothing():
         assert "must be a number from 0.001" in user.words and user.world.file == user.game.file
 
 
+def test_a_racquet_comes_back_at_the_size_it_was_given_whatever_the_difficulty_adds():
+    def easy(file):
+        return replace(file, game=replace(file.game, difficulty="easy"))
+
+    def radius(user):
+        return user.world.leaves[user.game.racquet].radius
+
+    with MouseUser(easy(load_game("racquetball"))) as first:
+        first.match.post(SetProperty("game", "difficulty", "medium"))
+        first.wait(2)
+        assert not first.court.workshop.unsaved
+        first.match.post(SetProperty("game", "difficulty", "easy"))
+        first.wait(2)
+        first.editor.bench.do("grow", SetProperty(first.game.racquet, "radius", 0.3))
+        first.wait(2)
+    with MouseUser(easy(load_game("racquetball"))) as second:
+        second.press("Bring them back")
+        assert radius(second) == pytest.approx(0.3)
+        saved = load_game(str(second.court.workshop.save()))
+    assert find(saved, second.game.racquet).radius == 0.2
+    assert radius(MouseUser(easy(saved))) == pytest.approx(0.3)
+
+
+def test_a_rally_in_an_edited_world_or_a_copy_is_no_record_in_the_original():
+    def best_after_a_rally(user):
+        user.game.referee.score = replace(user.game.referee.score, best=9)
+        user.screen.window.hold_pointer = lambda held: None
+        pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_ESCAPE))
+        user.court.play(user.screen)
+        return recall().best_rallies.get("", {})
+
+    with MouseUser(load_game("paddle")) as user:
+        user.press("The room", "\N{MINUS SIGN}", "Save")
+    assert best_after_a_rally(user) == {}
+    assert best_after_a_rally(MouseUser(load_game(str(user.court.workshop.path)))) == {
+        "Paddle (paddle.toml)": 9
+    }
+    assert best_after_a_rally(MouseUser(load_game("paddle")))["Paddle"] == 9
+
+
 def test_unsaved_edits_are_offered_back(yard):
     with MouseUser(load_game(str(yard))) as first:
         first.pick("floor", "blue")
@@ -185,11 +228,13 @@ def test_unsaved_edits_are_offered_back(yard):
 
 
 @pytest.mark.parametrize(
-    ("name", "seed"), [("enclosed", 1), ("bullseye", 2), ("racquetball", 3), ("orbits", 4), ("gallery", 5)]
+    ("name", "seed"),
+    [("enclosed", 1), ("bullseye", 2), ("racquetball", 3), ("orbits", 4), ("gallery", 5), (None, 6)],
 )
-def test_any_clicks_can_be_saved_and_all_undone(name, seed):
+def test_any_clicks_can_be_saved_and_all_undone(name, seed, yard):
     chance = random.Random(seed)
-    with MouseUser(load_game(name)) as user:
+    yard.write_text(GARDEN)
+    with MouseUser(load_game(name or str(yard))) as user:
         start = user.world.file
         for _ in range(70):
             labels = [item.text for item in user.board.face if isinstance(item, Label) and item.size == 14]
@@ -199,9 +244,7 @@ def test_any_clicks_can_be_saved_and_all_undone(name, seed):
                 user.press(
                     chance.choice([label for label in labels if label not in ("Play", "Undo", "Save")])
                 )
-        user.key(pygame.K_s, pygame.KMOD_CTRL)
-        assert "Saved" in user.words
-        saved, now = load_game(str(user.court.workshop.path)), user.world.file
+        saved, now = load_game(str(user.court.workshop.save())), user.world.file
         assert saved.cells == now.cells and len(saved.objects) == len(now.objects)
         assert all(item in now.objects or item.name == user.game.racquet for item in saved.objects)
         while user.editor.bench.done:

@@ -5,14 +5,15 @@ import pytest
 from msgspec.structs import replace
 
 from app.editor import drafts
-from app.editor.workshop import SHIPPED, Workshop
+from app.editor.drafts import SHIPPED
+from app.editor.workshop import Workshop
 from app.site.overrides import overridden
 from engine.errors import UserError
 from engine.events import AddObject, MoveObject, RemoveObject, SetCell, SetProperty
 from engine.world.editing import find, new_object, written
 from engine.world.world import World
 from games.file import load_game, playable
-from tests.app.editor.users import YARD
+from tests.app.editor.users import GARDEN, YARD
 
 INLINE = """\
 # All on few lines.
@@ -178,3 +179,67 @@ def test_a_damaged_draft_is_named_and_left(capsys):
     drafts.drafts_folder().mkdir(parents=True)
     (path := drafts.drafts_folder() / "a.json").write_text('{"version": 2')
     assert drafts.waiting() == {} and str(path) in capsys.readouterr().err and path.exists()
+
+
+@pytest.fixture
+def garden(tmp_path):
+    (path := tmp_path / "garden.toml").write_text(GARDEN)
+    return path
+
+
+def test_comments_that_stand_apart_outlive_the_object_above_them(garden):
+    shop = workshop_for(load_game(str(garden)))
+    shop.bench.do("", RemoveObject("lawn"), RemoveObject("cart"), SetProperty("room", "values", {"pull": 3}))
+    assert load_game(str(shop.save())) == shop.bench.world.file
+    for kept in ("# ---- The windmill ----\n", '# name = "for later"\n', "pull = 3  # strongly\n"):
+        assert kept in garden.read_text()
+
+
+def test_what_a_type_states_cannot_be_unset_and_so_can_always_be_saved(garden):
+    shop = workshop_for(load_game(str(garden)))
+    shop.bench.do("", SetProperty("red", "radius", 0.3), SetProperty("red", "values", {"lift": 1}))
+    shop.save()
+    shop.bench.do("", SetProperty("red", "radius", None), SetProperty("red", "values", {}))
+    red = find(load_game(str(shop.save())), "red")
+    assert red == find(shop.bench.world.file, "red") and (red.radius, red.values) == (0.15, {"lift": -0.1})
+
+
+def test_an_object_that_an_action_needs_is_not_deleted(garden):
+    with pytest.raises(UserError, match='action "Paint"'):
+        workshop_for(load_game(str(garden))).bench.do("", RemoveObject("door"))
+
+
+def test_a_layout_that_cannot_take_an_edit_can_still_be_saved_as_a_copy(yard):
+    yard.write_text(text := f"{YARD}[values]\n[object.values]\nlate = 1\n")
+    shop = workshop_for(load_game(str(yard)))
+    shop.bench.do("", SetProperty("racquet", "values", {"late": 2}))
+    with pytest.raises(UserError, match="Save a copy"):
+        shop.save()
+    assert yard.read_text() == text
+    assert same_world(load_game(str(shop.save(as_copy=True))), shop.bench.world.file)
+
+
+def test_a_shipped_worlds_draft_does_not_depend_on_where_backwall_is_installed():
+    shop = workshop_for(load_game("paddle"))
+    shop.bench.do("", RemoveObject("floor"))
+    shop.keep()
+    assert [draft.world for draft in drafts.waiting().values()] == ["paddle.toml"]
+
+
+def test_a_model_that_is_chosen_after_the_first_save_follows_the_copy():
+    shop = workshop_for(load_game("paddle"))
+    shop.save()
+    shop.bench.do("", new_object(shop.bench.world.file, "solid", model="models/duck.ply"))
+    assert same_world(load_game(str(shop.save())), shop.bench.world.file)
+
+
+def test_a_copy_takes_the_models_of_unused_types_with_their_parts_and_nothing_else(yard):
+    folder = yard.parent
+    (folder / "fin.obj").write_text(
+        "mtllib fin.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 1\nvt 0 0\nf 1/1 2/1 3/1\n"
+    )
+    (folder / "fin.mtl").write_text("newmtl a\nKd 1 0 0\n")
+    (folder / "private.bin").write_text("")
+    yard.write_text(f'{YARD}[[type]]\nname = "fin"\ntype = "solid"\nmodel = "fin.obj"\n')
+    copy = workshop_for(load_game(str(yard))).save(as_copy=True)
+    assert {path.name for path in copy.parent.iterdir()} == {"yard.toml", "fin.obj", "fin.mtl"}

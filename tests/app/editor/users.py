@@ -49,6 +49,101 @@ name = "racquet"
 type = "racquet"
 position = [-1, 1, 1]
 """
+GARDEN = """\
+# A garden, as a person types it.
+name = "Garden"
+
+[values]  # for all to read
+pull = 2  # strongly
+
+[game]
+waist = [-1, 1, 1.5]
+
+[[room]]
+name = "garden"
+
+[[room]]
+name = "shed"  # no air in here
+air_density = 0
+
+[[type]]
+name = "balloon"
+type = "ball"
+radius = 0.15
+values.lift = -0.1  # gently
+
+[[object]]
+name = "lawn"
+type = "floor"
+size = [8, 10]
+  [[object.lines]]
+  start = [-1, 0]
+  end = [1, 0]
+
+# ---- The windmill ----
+
+[[object]]
+name = "sails"
+type = "group"
+shared = true
+
+[[object]]
+name = "blade"
+type = "paddle"
+parent = "sails"
+position = [0.5, 0, 0]
+
+[[object]]
+name = "mill"
+type = "instance"
+of = "sails"
+transforms = [{ path = [[0, 0, 0, 0, 0, 0, 0, 1], [9, 0, 0, 0, 0, 0, 1, 1]] }, { position = [0, 2, -2] }]
+
+[[object]]
+name = "cart"
+type = "group"
+position = [2, 0, -2]
+
+[[object]]
+name = "crate"
+type = "solid"
+parent = "cart"
+
+# [[object]]
+# name = "for later"
+
+[[object]]
+name = "red"
+type = "balloon"
+position = [1, 1, -1]
+
+[[object]]
+name = "door"
+type = "portal"
+to = "shed"
+position = [-2, 1, -3]
+
+[[interaction]]
+from = "room"
+to = "balloon"
+[[interaction.do]]
+name = "gravity"
+strength = "to.lift"
+
+[[interaction]]
+from = "crate"
+to = "red"
+do = [
+    "bounce",
+    { name = "attract", strength = "room.pull" },  # so that it stays near
+]
+
+[[action]]
+name = "Paint"
+set = { door.colour = "#cccccc" }
+
+# The end.
+"""
 
 
 class User:
