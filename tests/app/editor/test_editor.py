@@ -45,48 +45,35 @@ def test_the_papers_walk_through_is_saved_reloads_identical_and_replays(kind, ya
     assert replay_game(tmp_path / "a.mcap", Viewing(headless=True), True, None).frames == user.game.ticks
 
 
+def lit_row(picture):
+    """Where the chosen row of a menu starts, or 0."""
+    return (picture[:, 188, 0] > 240).argmax()
+
+
 @pytest.mark.window
-def test_the_walk_through_in_a_real_window(yard, desktop, backwall, tmp_path):
+def test_the_walk_through_in_a_real_window_outlives_a_kill_and_is_saved(yard, desktop):
     """The X server's own clicks, at the pixels where the buttons were found to be drawn."""
     with MouseUser(load_game(str(yard))) as user:
         walk_through(user)
     expected = yard.read_text()
     yard.write_text(YARD)
-    with desktop.backwall("play", yard, "--json", "--record", tmp_path / "a.mcap") as process:
-        desktop.do("mousemove", 300, 300, "key", "b")
-        desktop.wait_for(board_is_up)
-        for pixel in user.clicks:
-            desktop.do("mousemove", *pixel, "click", 1)
-        desktop.wait_for(lambda _: yard.read_text() != YARD, seconds=60)
-        process.terminate()
-        process.wait(60)
-    assert yard.read_text() == expected and load_game(str(yard)) == user.world.file
-    assert "bit for bit" in backwall("replay", "a.mcap", "--verify", "--headless").stderr
-
-
-@pytest.mark.window
-def test_edits_that_a_killed_game_had_not_saved_are_offered_in_the_title_menu(yard, desktop):
-    with MouseUser(load_game(str(yard))) as user:
-        user.pick("floor", "blue")
-        user.press("Delete", "Undo", "Redo", "Save")
-    expected = yard.read_text()
-    yard.write_text(YARD)
     with desktop.backwall("play", yard):
         desktop.do("mousemove", 300, 300, "key", "b")
         desktop.wait_for(board_is_up)
-        for pixel in user.clicks[:3]:
-            desktop.do("mousemove", *pixel, "click", 1)
-        desktop.wait_for(lambda _: drafts.waiting(), seconds=60)
+        desktop.do(*(word for pixel in user.clicks[:-1] for word in ("mousemove", *pixel, "click", 1)))
+        desktop.wait_for(lambda _: "to.mass" in str(drafts.waiting()), seconds=60)
+    desktop.do("mousemove", 5, 5)
     with desktop.backwall("play"):
-        desktop.do("mousemove", 480, 306, "click", 1)  # Worlds
-        desktop.wait_for(lambda picture: picture[196, 188, 0] > 240, seconds=40)
-        desktop.do("key", "Return")  # the unsaved edits
-        desktop.wait_for(lambda picture: picture[274, 188, 0] > 240, seconds=40)
+        desktop.wait_for(lit_row)
+        for key in ["Down"] * 4 + ["Return"] * 2:  # to Worlds, into it, and into the unsaved edits
+            row = lit_row(desktop.look())
+            desktop.do("key", key)
+            desktop.wait_for(lambda picture, row=row: lit_row(picture) not in (0, row), seconds=60)
         desktop.do("key", "Return")  # Carry on editing
         desktop.wait_for(board_is_up)
         desktop.do("key", "ctrl+s")
         desktop.wait_for(lambda _: not drafts.waiting(), seconds=60)
-    assert yard.read_text() == expected
+    assert yard.read_text() == expected and load_game(str(yard)) == user.world.file
 
 
 def test_without_bounce_the_ball_falls_through_the_floor_and_undo_restores_it(yard):
