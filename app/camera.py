@@ -45,7 +45,6 @@ class Camera:
     def next_mode(self) -> str:
         """Returns its name. The free camera starts where the court's stands."""
         self.mode, self._chosen = MODES[(MODES.index(self.mode) + 1) % len(MODES)], True
-        self._home, self._flown_from = looking_at(self._rules.camera, self._rules.look_at), None
         self.reset()
         return self.mode
 
@@ -56,9 +55,9 @@ class Camera:
 
     def place(self, eye: Pose) -> None:
         """As the free camera."""
-        self.mode, self._chosen, self._flown_from = "free", True, None
-        self._home = compose(invert(self._room_from_court), eye)
         self.reset()
+        self.mode, self._chosen = "free", True
+        self._home = compose(invert(self._room_from_court), eye)
 
     def carry(self, after_from_before: Pose | None) -> None:
         """Go along with a player who has flown or been through a portal. None goes back to the court."""
@@ -87,6 +86,7 @@ class Camera:
             self._moved = add(self._moved, rotate(facing, (right_m, up_m, -forward_m)))
 
     def reset(self) -> None:
+        self._home = looking_at(self._rules.camera, self._rules.look_at)
         self._round_rad = self._up_rad = 0.0
         self._moved, self._flown_from = ZERO, None
 

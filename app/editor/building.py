@@ -169,7 +169,7 @@ class Building:
 
     def _draft_page(self) -> Page:
         def answer(wanted: bool) -> None:
-            self._take_up(path) if wanted else path.unlink(missing_ok=True)
+            self._take_up(path) if wanted else drafts.discard(path)
             self._earlier = self._workshop.earlier_drafts()
             self.editor.back()
 

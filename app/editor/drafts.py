@@ -41,6 +41,13 @@ def keep(path: Path, world: Path, title: str, changes: list[Change]) -> None:
         file.write_bytes(msgspec.json.encode(draft))
 
 
+def discard(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(f"cannot remove {path}: {error.strerror}") from None
+
+
 def waiting() -> dict[Path, Draft]:
     """Newest first. One that cannot be read is named, and left where it is."""
     found = {}

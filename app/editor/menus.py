@@ -64,7 +64,7 @@ def _draft(stage: Stage, path: Path, draft: drafts.Draft) -> None:
 
     entries = [
         Entry("Carry on editing", "", carry_on),
-        Entry("Throw them away", "This cannot be undone", partial(path.unlink, missing_ok=True)),
+        Entry("Throw them away", "This cannot be undone", partial(drafts.discard, path)),
         Entry("Back", "", partial(_worlds, stage, 0)),
     ]
     stage.choose("Unsaved edits", f"{draft.title}, {drafts.when(path)}", lambda: entries)

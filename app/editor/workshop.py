@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -70,7 +71,7 @@ class Workshop:
                 drafts.keep(self._draft, self.path, now.name, changes)
                 self._drafted = True
             else:
-                self._draft.unlink(missing_ok=True)
+                drafts.discard(self._draft)
         except (OSError, UserError) as error:
             raise UserError(f"these edits would not survive a crash: {error}") from None
 
@@ -85,7 +86,7 @@ class Workshop:
         before, after = (_resized(file, self._enlarged(), 1) for file in (now, wanted))
         self.bench.do("bring back unsaved edits", undoing(after, before))
         self.keep()
-        path.unlink(missing_ok=True)
+        drafts.discard(path)
         return sorted(gone)
 
     def save(self, as_copy: bool = False) -> Path:
@@ -108,7 +109,8 @@ class Workshop:
         except (OSError, UserError) as error:
             raise UserError(f"not saved: {error}") from None
         self._aliases, self._saved, self._kept, self._drafted = aliases, self._now, self._now, False
-        self._draft.unlink(missing_ok=True)
+        with suppress(UserError):  # the world is saved, even where no draft could be kept
+            drafts.discard(self._draft)
         return self.path
 
     @property

@@ -6,7 +6,7 @@ from engine.events import MoveObject
 from engine.spatial.rotation import from_heading, multiply, rotate
 from engine.spatial.vector import ZERO, Vector, add, add_scaled, clamp, distance, sub
 from ui.editor.bench import Bench
-from ui.editor.picking import SEE_THROUGH, Ray, extent_m, hits, off_centre
+from ui.editor.picking import SEE_THROUGH, Ray, extent_m, hits, off_centre, parts_of
 
 REACH_M = (0.3, 500.0)
 PUSH = 1.08  # how much further one notch of a wheel takes it
@@ -19,8 +19,9 @@ class Carried:
     def __init__(self, bench: Bench, name: str, words: str, reach_m: float, grip: Vector = ZERO) -> None:
         """`words` name the step that it is part of. `grip` leads from the pointer to its middle."""
         self._bench, self.name, self.words = bench, name, words
-        self._reach_m, self._grip = reach_m, grip
         world = bench.world
+        held = min(parts_of(world, name), default=name)  # a group's own origin may be far from all its parts
+        self._reach_m, self._grip = reach_m, add(grip, sub(world.position(name), world.position(held)))
         self._position, self._rotation = world.state(name).pose
         self._thing = next((thing for thing in world.things if thing.name == name), None)
         self._sliding = self._turned = False

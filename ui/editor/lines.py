@@ -8,7 +8,7 @@ from engine.spatial.pose import apply
 from engine.spatial.vector import UP, Vector, add_scaled, distance, lerp, scale, sub
 from engine.world.file import Table
 from engine.world.world import World
-from ui.editor.picking import Ray, hits, is_round, middle_of
+from ui.editor.picking import Ray, hits, is_round, middle_of, parts_of
 from ui.theme import QUIET_INK
 
 THIN_RAD, THICK_RAD = 0.0017, 0.0025  # half widths
@@ -39,10 +39,9 @@ def line(start: Vector, end: Vector, colour: str, half_rad: float = THIN_RAD, st
 
 
 def outline(world: World, name: str, eye: Vector, colour: str, half_rad: float) -> Iterator[Mark]:
-    """Of the object, or of each part of an instance."""
-    for thing in world.things:
-        if thing.name != name and not thing.name.startswith(f"{name}/"):
-            continue
+    """Of the object, or of each part of a group or an instance."""
+    parts = parts_of(world, name) if name != "room" else ()
+    for thing in (thing for thing in world.things if thing.name in parts):
         pose = middle_of(world, thing)
         if is_round(thing):
             radius_m = max(0.55 * thing.size[0], 0.5 * thing.size[0] + RING_RAD * distance(eye, pose[0]) / 2)

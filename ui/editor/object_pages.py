@@ -100,7 +100,8 @@ def object_page(editor: "Editor", name: str) -> Page:
         _cell_row(editor, name, other, do, other) for other, do in sorted(cells, key=_only_bounces) if do
     ]
     rows += [*["What acts on it"] * bool(acting), *acting, *["What it acts on"] * bool(acted), *acted]
-    return Page(name, f"A {kind_of(item)}. Click another object to see what this one does to it.", rows)
+    kind = f"{'An' if kind_of(item)[0].lower() in 'aeiou' else 'A'} {kind_of(item)}"
+    return Page(name, f"{kind}. Click another object to see what this one does to it.", rows)
 
 
 def objects_page(editor: "Editor") -> Page:

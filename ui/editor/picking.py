@@ -57,6 +57,17 @@ def hits(world: World, ray: Ray, ignored: Collection[str] = ()) -> list[Hit]:
     return sorted(found, key=lambda hit: hit.distance_m)
 
 
+def parts_of(world: World, name: str) -> set[str]:
+    """The object itself, or all that a group or an instance carries."""
+    if name in world.leaves or name not in world.scene.rows:
+        return {name} & world.leaves.keys()
+    rows = {world.scene.rows[name]}
+    for row, node in enumerate(world.scene.nodes):  # parents come first
+        if node.parent in rows:
+            rows.add(row)
+    return {world.scene.names[row] for row in rows} & world.leaves.keys()
+
+
 def middle_of(world: World, thing: Thing) -> Pose:
     pose = world.state(thing.name).pose
     return Pose(apply(pose, off_centre(world, thing)), pose.rotation)

@@ -10,14 +10,16 @@ from app.replaying import replay_game
 from app.source import Choice
 from app.viewing import Viewing
 from engine.display.overlay import Label
+from engine.display.view import project
 from engine.events import AddObject, Serve, SetProperty
 from engine.spatial.vector import add, distance
 from engine.world.editing import find
 from engine.world.world import World
 from games.file import load_game
-from tests.app.editor.users import GARDEN, YARD, HandUser, MouseUser, cell_names, walk_through
+from tests.app.editor.users import GARDEN, SIZE, YARD, HandUser, MouseUser, cell_names, walk_through
 from tracking.recording.reader import Recording
 from ui.editor.bench import Bench
+from ui.theme import ACCENT
 
 pytestmark = pytest.mark.usefixtures("events")
 WALKED = ({"name": "bounce"}, {"name": "attract", "strength": 2.5, "power": "to.mass"})
@@ -133,6 +135,28 @@ def test_a_model_is_pointed_at_where_it_is_drawn_and_stood_on_its_feet(yard):
         user.press("Move", "Further", "Further", "Further")
         user.click((1.0, 0.0, 1.0))
         assert user.world.position("post") == pytest.approx((1.0, 0.005, 1.0), abs=0.02)
+
+
+@pytest.mark.parametrize(("part", "whole"), [("mill/blade", "An instance"), ("crate", "A group")])
+def test_a_group_is_outlined_and_is_carried_by_its_parts(yard, part, whole):
+    yard.write_text(GARDEN.replace('parent = "cart"', 'parent = "cart"\nposition = [0, 2, 0]'))
+    with MouseUser(load_game(str(yard))) as user:
+        user.press("Objects", part, "Part of")
+        assert whole in user.words and any(mark.colour == ACCENT for mark in user.frame.marks)
+        user.press("Move")
+        user.click((0.0, 1.0, 0.0))
+        x, y = project(user.court.camera.view(user.frame.snapshot, SIZE), user.world.position(part))
+        assert (x * SIZE[0], y * SIZE[1]) == pytest.approx(user.pixel, abs=8)
+
+
+def test_the_camera_finds_its_way_back_from_beyond_a_portal(yard):
+    with MouseUser(load_game(str(yard))) as user:
+        camera = user.court.camera
+        start = camera.view(user.frame.snapshot, SIZE).eye
+        camera.place(start._replace(position=(50.0, 2.0, 0.0)))
+        user.wait()
+        user.press("Back to the court")
+        assert camera.view(user.frame.snapshot, SIZE).eye.position == pytest.approx(start.position)
 
 
 def test_an_editor_needs_only_a_world_and_somewhere_to_post_however_late_edits_arrive(yard):

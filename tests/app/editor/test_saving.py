@@ -140,6 +140,17 @@ def test_a_failed_save_leaves_the_old_file_and_the_draft(yard, monkeypatch):
     assert not list(yard.parent.glob(".yard*"))
 
 
+def test_a_users_folder_that_cannot_be_written_stops_no_save_in_place(yard, monkeypatch):
+    monkeypatch.setenv("BACKWALL_HOME", str(yard / "home"))
+    shop = workshop_for(load_game(str(yard)))
+    shop.bench.do("", RemoveObject("floor"))
+    with pytest.raises(UserError, match="would not survive a crash"):
+        shop.keep()
+    with pytest.raises(UserError, match="not saved"):
+        shop.save(as_copy=True)
+    assert load_game(str(shop.save())) == shop.bench.world.file
+
+
 def test_what_was_typed_into_the_file_meanwhile_stays(yard):
     shop = workshop_for(load_game(str(yard)))
     shop.bench.do("", SetProperty("blue", "radius", 0.1))
