@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from engine.events import SetProperty, WorldEdit
+from engine.errors import UserError
+from engine.events import EnterRoom, MoveObject, SetProperty, WorldEdit
 from engine.world.editing import undoing
 from engine.world.file import WorldFile
 from engine.world.world import World
@@ -74,14 +75,26 @@ class Bench:
         for edit in edits:
             trial.apply(edit)
             stages.append((trial.file, trial.room))
-        if isinstance(trial.file, GameFile) and trial.room == trial.file.room(None).name:
-            check_rules(trial.file.game, trial)
-            check_actions(trial.file.actions, trial.file.game, trial)
+        if not all(isinstance(edit, MoveObject | EnterRoom) for edit in edits):
+            _check_whole(trial)
         self._ahead = trial
         self._awaited += stages
         for edit in edits:
             self._post(edit)
         return trial.file
+
+
+def _check_whole(world: World) -> None:
+    """As loading would, in every room: what suits this one may not suit another."""
+    file = world.file
+    for name in [room.name for room in file.rooms] or [world.room]:
+        try:
+            room = world if name == world.room else World(file, name)
+        except UserError as error:
+            raise UserError(f'in the room "{name}": {error}') from None
+        if isinstance(file, GameFile) and name == file.room(None).name:
+            check_rules(file.game, room)
+            check_actions(file.actions, file.game, room)
 
 
 def _within_its_type(edit: WorldEdit, file: WorldFile) -> WorldEdit:

@@ -220,6 +220,14 @@ def test_an_object_that_an_action_needs_is_not_deleted(garden):
         workshop_for(load_game(str(garden))).bench.do("", RemoveObject("door"))
 
 
+def test_an_edit_that_would_spoil_another_room_is_refused(garden):
+    garden.write_text(GARDEN + '[[object]]\nname = "toy"\ntype = "ball"\nroom = "shed"\n')
+    shop = workshop_for(load_game(str(garden)))
+    with pytest.raises(UserError, match=r'in the room "shed".*to\.lift'):
+        shop.bench.do("", SetCell("self", "ball", ({"name": "gravity", "strength": "to.lift"},)))
+    assert not shop.unsaved
+
+
 def test_a_layout_that_cannot_take_an_edit_can_still_be_saved_as_a_copy(yard):
     yard.write_text(text := f"{YARD}[values]\n[object.values]\nlate = 1\n")
     shop = workshop_for(load_game(str(yard)))
