@@ -63,6 +63,8 @@ class _Folder:
     def __getitem__(self, uri: str) -> bytes:
         return self.read(self.place(uri))
 
+    get = __getitem__  # by which trimesh asks for an OBJ's textures
+
     def place(self, uri: str) -> Path:
         folder, name = self._model.parent.absolute(), Path(unquote(uri))
         if not (urlsplit(uri).scheme or name.anchor) and (folder / name).resolve().is_relative_to(

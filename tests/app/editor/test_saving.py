@@ -3,6 +3,7 @@ import tomllib
 
 import pytest
 from msgspec.structs import replace
+from PIL import Image
 
 from app.editor import drafts
 from app.editor.drafts import SHIPPED
@@ -10,6 +11,7 @@ from app.editor.workshop import Workshop
 from app.site.overrides import overridden
 from engine.errors import UserError
 from engine.events import AddObject, MoveObject, RemoveObject, SetCell, SetProperty
+from engine.meshes import read_mesh
 from engine.world.editing import find, new_object, written
 from engine.world.world import World
 from games.file import load_game, playable
@@ -257,8 +259,10 @@ def test_a_copy_takes_the_models_of_unused_types_with_their_parts_and_nothing_el
     (folder / "fin.obj").write_text(
         "mtllib fin.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 1\nvt 0 0\nf 1/1 2/1 3/1\n"
     )
-    (folder / "fin.mtl").write_text("newmtl a\nKd 1 0 0\n")
+    (folder / "fin.mtl").write_text("newmtl a\nKd 1 1 1\nmap_Kd fin.png\n")
+    Image.new("RGB", (2, 2), "red").save(folder / "fin.png")
     (folder / "private.bin").write_text("")
     yard.write_text(f'{YARD}[[type]]\nname = "fin"\ntype = "solid"\nmodel = "fin.obj"\n')
     copy = workshop_for(load_game(str(yard))).save(as_copy=True)
-    assert {path.name for path in copy.parent.iterdir()} == {"yard.toml", "fin.obj", "fin.mtl"}
+    assert {path.name for path in copy.parent.iterdir()} == {"yard.toml", "fin.obj", "fin.mtl", "fin.png"}
+    assert read_mesh(copy.parent / "fin.obj").vertices[0, 6:9].tolist() == [1, 0, 0]
