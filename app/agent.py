@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.errors import UserError
+from engine.files import user_folder
 from engine.network.avatar import Avatar
 from engine.network.client import Client
 from engine.network.invitation import load_invitation
@@ -48,7 +49,7 @@ class Agent(Client):
         colour: str | None = None,
         room: str | None = None,
     ) -> None:
-        super().__init__(load_invitation(Path(invitation)), name, colour)
+        super().__init__(load_invitation(Path(invitation)), name, colour, user_folder() / "downloads")
         self.place, self.heading_rad = (0.0, 0.0), 0.0
         self._heard: list[News] = []
         try:
@@ -66,9 +67,9 @@ class Agent(Client):
 
     def wait(self, seconds: float = STEP_S) -> list[News]:
         """Let time pass. Returns all the news since the last call, also that from during walks."""
-        end_s = time.monotonic() + seconds
+        end_s = time.perf_counter() + seconds
         self._step(min(seconds, STEP_S))
-        while (left_s := end_s - time.monotonic()) > 0:
+        while (left_s := end_s - time.perf_counter()) > 0:
             self._step(min(left_s, STEP_S))
         heard, self._heard = self._heard, []
         return heard
@@ -84,24 +85,24 @@ class Agent(Client):
 
     def settle(self) -> Room:
         """Wait until it is in its room, and the hub has answered all that it did."""
-        end_s = time.monotonic() + PATIENCE_S
+        end_s = time.perf_counter() + PATIENCE_S
         while not (self.room and self.connected) or self.waiting:
-            if time.monotonic() > end_s:
+            if time.perf_counter() > end_s:
                 raise UserError(f"the room's hub has not answered for {PATIENCE_S:g} s; is it still running?")
             self._step(STEP_S / 4)
         return self.room
 
     def stand(self, x: float, z: float, heading_rad: float | None = None) -> None:
         self.place, self.heading_rad = (x, z), self.heading_rad if heading_rad is None else heading_rad
-        self.move(standing(x, z, self.heading_rad, time.monotonic()))
+        self.move(standing(x, z, self.heading_rad, time.perf_counter()))
 
     def walk(self, x: float, z: float, speed_mps: float = WALK_MPS) -> None:
         """In a straight line. Returns on arriving."""
         if not speed_mps > 0:
             raise UserError(f"speed_mps is {speed_mps}, but must be above 0")
-        (from_x, from_z), start_s = self.place, time.monotonic()
+        (from_x, from_z), start_s = self.place, time.perf_counter()
         seconds, heading_rad = math.dist(self.place, (x, z)) / speed_mps, math.atan2(from_x - x, from_z - z)
-        while (gone_s := time.monotonic() - start_s) < seconds:
+        while (gone_s := time.perf_counter() - start_s) < seconds:
             share = gone_s / seconds
             self.stand(from_x + (x - from_x) * share, from_z + (z - from_z) * share, heading_rad)
             self._step(STEP_S)
@@ -109,4 +110,4 @@ class Agent(Client):
 
     def _step(self, seconds: float) -> None:
         time.sleep(max(seconds, 0.0))
-        self._heard += self.poll(time.monotonic())
+        self._heard += self.poll(time.perf_counter())

@@ -138,6 +138,7 @@ class Attending:
         people = partial(
             self._choose, "People", "The nearest. Choose one to mute or to hear them", self._people
         )
+        warning = "This closes it for everybody" if self._invitations else ""
         entries = [
             Entry("Resume", "", lambda: None),
             Entry("Go to a room", "Without the walk", partial(self._rooms, 0)),
@@ -146,8 +147,8 @@ class Attending:
             if visit.open_microphone
             else Entry("Microphone: push to talk", "Hold T", toggle_microphone, True),
             Entry(f"Sound: {'off' if quiet else 'on'}", "M", self._stage.toggle_sound, True),
-            Entry("Leave the clubhouse", "", partial(setattr, self, "_left", True)),
-            Entry("Quit", "", self._stage.quit),
+            Entry("Leave the clubhouse", warning, partial(setattr, self, "_left", True)),
+            Entry("Quit", warning, self._stage.quit),
         ]
         if isinstance(place, OnCourt) and len(visit.client.rooms) > 1:
             entries.insert(
@@ -156,9 +157,7 @@ class Attending:
         elif isinstance(place, Hall) and self._screen.visor:
             entries.insert(1, Entry("Build", "Change this room for everybody", self._build))
         if self._invitations:
-            entries.insert(
-                -2, Entry("Invite somebody", "Leaving ends the clubhouse for everybody", self._invite)
-            )
+            entries.insert(-2, Entry("Invite somebody", "Says which file to send them", self._invite))
         return entries
 
     def _invite(self) -> None:

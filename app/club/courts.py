@@ -1,14 +1,23 @@
-"""Which rooms are courts. The first word of a room's name says what is played there."""
+"""What is played on the clubhouse's courts, and which one to go to."""
 
+import functools
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from engine.errors import UserError
+from engine.network.protocol import Tables
+from engine.network.room import Room
+from engine.properties import checked
+from games.file import GameFile, load_game
 
-GAMES = {"racquetball": "racquetball", "squash": "squash-match"}
+if TYPE_CHECKING:  # the hub's inspector has no use for Zenoh
+    from engine.network.client import Client
 
+GAMES = {"racquetball": "racquetball", "squash": "squash-match"}  # by sport
 
-def game_in(room: str) -> str | None:
-    return GAMES.get(room.lower().partition(" ")[0])
+regulation = functools.cache(load_game)
 
 
 def court_game(typed: str) -> str:
@@ -18,9 +27,31 @@ def court_game(typed: str) -> str:
     raise UserError(f'--game is "{typed}", but two people can play only {" or ".join(GAMES.values())}')
 
 
-def free_court(people: Mapping[str, int], game: str) -> str:
-    """One where somebody waits, or else the first with the fewest in it."""
-    courts = [room for room in people if game_in(room) == game]
-    if not courts:
+def courts_of(file: GameFile) -> dict[str | None, str]:
+    """The game of each room that a portal tagged as a court leads to, and of a first room with a match."""
+    courts = {
+        getattr(item, "to", None): game
+        for item in file.objects
+        for sport, game in GAMES.items()
+        if f"{sport}-court" in item.tags
+    }
+    return courts | ({file.room(None).name: GAMES[file.game.match.sport]} if file.game.match else {})
+
+
+def file_of(client: "Client", tables: Tables) -> GameFile:
+    return replace(checked(tables, GameFile, "the room"), folder=str(client.folder or ""))
+
+
+def game_in(client: "Client", room: Room) -> GameFile:
+    """A world that was hosted with a match of its own is played as it is written."""
+    if room.name == next(iter(client.rooms)) and room.world["game"]["match"]:
+        return file_of(client, room.world)
+    return regulation(client.courts[room.name])
+
+
+def free_court(people: Mapping[str, int], courts: Mapping[str, str], game: str) -> str:
+    """The first where somebody waits, or else the first with the fewest in it."""
+    if game not in courts.values():
         raise UserError(f"this clubhouse has no court for {game}; its rooms are {', '.join(people)}")
-    return min(courts, key=lambda room: (people[room] != 1, people[room]))
+    fitting = (room for room in people if courts.get(room) == game)
+    return min(fitting, key=lambda room: (people[room] != 1, people[room]))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from app.club.courts import file_of
 from app.club.crowd import Crowd, Figure
 from app.club.limbs import Limbs
 from app.club.scenery import Glass, Scenery
@@ -18,14 +19,12 @@ from engine.network import news
 from engine.network.avatar import Avatar
 from engine.network.protocol import Tables
 from engine.network.room import Room
-from engine.properties import checked
 from engine.snapshot import Contact, Segment, Snapshot
 from engine.spatial.pose import Pose, apply
 from engine.spatial.rotation import heading
 from engine.spatial.vector import Vector, add, clamp
 from engine.world.objects import Portal
 from engine.world.world import World
-from games.file import GameFile
 
 ELBOW_M = 1.2  # between those who arrive together
 REACH_M = BODY_M + 0.1  # a door in a wall opens to somebody this near, who walks towards it
@@ -92,11 +91,11 @@ class Hall:
             self._furnish(self.scenery.courts)
 
     def _build(self, tables: Tables) -> None:
-        self.file = replace(checked(tables, GameFile, self.room.name), folder=str(self._client.folder or ""))
+        self.file = file_of(self._client, tables)
         self.world = World(self.file)
 
     def _furnish(self, courts: list[Glass]) -> None:
-        self.scenery = Scenery(self.world, courts)
+        self.scenery = Scenery(self.world, self._client.courts, courts)
         self.obstacles = Obstacles(self.world.things, self.world.poses())
 
     def _arrival(self, origin: str | None) -> Arrival:

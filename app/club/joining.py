@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from app.club.attending import Attending
 from app.club.card import recall_card
+from app.club.courts import regulation
 from app.club.dressing import Dressing
 from app.club.on_court import OnCourt
 from app.club.outcome import Outcome
-from app.club.scenery import court_file
 from app.club.stay import Stay, Wishes
 from app.club.visit import Visit
 from app.match import demonstration
@@ -82,7 +82,7 @@ def join_clubhouse(
         raise UserError("--panel changes one player's game, and these are shared; drop it, and build with B")
     for path in filter(None, (wishes.record, guest.sound_out)):
         check_writable(path, viewing.force)
-    demonstration(court_file("racquetball"), Player())  # the hub would not wait for the compiler
+    demonstration(regulation("racquetball"), Player())  # the hub would not wait for the compiler
     viewing, memory = viewing.with_tracker(choice.kind), venue.memory() if venue else recall()
     with ExitStack() as stack:
         screen = stack.enter_context(viewing.screen(memory, venue))

@@ -1,12 +1,12 @@
 """A room as it is seen: its own world, the courts behind their doors, and everybody's racquets."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
-from app.club.courts import game_in
+from app.club.courts import regulation
 from app.club.crowd import Crowd, Figure, moved
 from app.online.spectator import Spectator
 from engine.display.overlay import Mark
@@ -17,7 +17,7 @@ from engine.spatial.pose import Pose, apply, compose, invert
 from engine.spatial.rotation import NO_ROTATION, rotate
 from engine.spatial.vector import Vector, clamp, distance, lerp
 from engine.world.world import World
-from games.file import GameFile, load_game, playable
+from games.file import playable
 from ui.club.tags import board
 
 DOOR_M = (0.9, 0.05)  # a court's door is this far from its right wall, and behind its back wall
@@ -36,13 +36,8 @@ NO_SCORE = Score()
 
 
 @functools.cache
-def court_file(game: str) -> GameFile:
-    return load_game(game)
-
-
-@functools.cache
 def _empty_court(game: str) -> tuple[tuple[Thing, ...], Floats]:
-    world = World(playable(court_file(game)))
+    world = World(playable(regulation(game)))
     return world.things, world.poses()
 
 
@@ -51,7 +46,7 @@ class Glass:
 
     def __init__(self, room: str, sill: Pose, game: str) -> None:
         """`sill` is on the floor, in the middle of its door."""
-        self.room, self.sill, self._file = room, sill, court_file(game)
+        self.room, self.sill, self._file = room, sill, regulation(game)
         rules = self._file.game
         self._pose = compose(
             sill, Pose((DOOR_M[0] - rules.high[0], 0.0, -DOOR_M[1] - rules.high[2]), NO_ROTATION)
@@ -132,7 +127,7 @@ class Glass:
 
 
 class Scenery:
-    def __init__(self, world: World, earlier: Sequence[Glass]) -> None:
+    def __init__(self, world: World, games: Mapping[str, str], earlier: Sequence[Glass]) -> None:
         """Make another after each edit. The `earlier` courts that have not moved carry on."""
         self._world = world
         self.sills = {
@@ -142,7 +137,7 @@ class Scenery:
         doors = {portal.to: self.sills[name] for name, portal in world.portals.items() if portal.to}
         kept = {(court.room, court.sill): court for court in earlier}
         self.courts = [
-            kept.get(door) or Glass(*door, game) for door in doors.items() if (game := game_in(door[0]))
+            kept.get(door) or Glass(*door, game) for door in doors.items() if (game := games.get(door[0]))
         ]
         self._things = (*world.things, *(thing for court in self.courts for thing in court.things))
         self._racquets = 0

@@ -11,7 +11,6 @@ from app.club.courts import free_court, game_in
 from app.club.hall import Arrival, Hall
 from app.club.on_court import OnCourt
 from app.club.outcome import Outcome
-from app.club.scenery import court_file
 from app.club.visit import Visit
 from app.club.walker import on_floor
 from app.result import Result
@@ -47,6 +46,7 @@ class Stay:
         self.refusals: list[news.Refused] = []  # of the last frame
         self._arrival: Arrival | str | None = wishes.arrival
         self._asked, self._moving = False, True
+        self._sought = wishes.game  # until there is an opponent, or another wish
         self._opened_s = self._arrived_s = visit.now_s
         self._results: list[Result] = []
         self._recordings, self._recorded_ticks = itertools.count(1), 0
@@ -67,6 +67,8 @@ class Stay:
         lost_s = self.visit.now_s - self.visit.connected_s
         if self._client.connected or (self._moving and lost_s < 2):
             return ""
+        if self.place is None:
+            return "Waiting for the hub to answer"
         return f"Reconnecting to the clubhouse ({lost_s:.0f} s). Nobody sees or hears you until then"
 
     def go(self, room: str | None, arrival: Arrival | str | None = None) -> None:
@@ -75,13 +77,12 @@ class Stay:
             self.place.side.leave()
         self._arrival = arrival or (self.place.room.name if self.place else self._arrival)
         self._client.enter(room)
-        self._asked = self._moving = True
+        self._asked, self._moving, self._sought = True, True, None
 
     def advance(self, elapsed_s: float, lead_s: float = 0.0, paused: bool = False) -> Frame | None:
         """None until there is a room to show."""
         heard, client = self.visit.poll(), self._client
-        if client.rooms and not self._asked:
-            self.go(self._wishes.game and free_court(client.rooms, self._wishes.game))
+        self._seek()
         if self._moving and client.room and client.seat in client.room.state.members:
             self._settle(client.room)
             heard = heard if isinstance(self.place, OnCourt) else []  # a hall is built as it is after them
@@ -129,6 +130,21 @@ class Stay:
             report["state_hash"] = f"{self.place.snapshot.state_hash:08x}"
         return Outcome(self._results, report)
 
+    def _seek(self) -> None:
+        """Go where one wished. Two who are left waiting on a court each meet on the earlier one."""
+        client, game, place = self._client, self._sought, self.place
+        if not client.rooms or (self._asked and (self._moving or not game)):
+            return
+        court = game and free_court(client.rooms, client.courts, game)
+        if isinstance(place, OnCourt):
+            if place.side.opponent:
+                self._sought = None
+            counts = (len(place.room.state.members), client.rooms[place.room.name], client.rooms[court or ""])
+            if court == place.room.name or counts != (1, 1, 1):
+                return
+        self.go(court)
+        self._sought = game
+
     def _stroll(self, hall: Hall, heard: list[news.News], elapsed_s: float, lead_s: float) -> Frame:
         snapshot = hall.advance(heard, elapsed_s, lead_s)
         while self._recorder and self._recorded_ticks < hall.time_s * TICK_HZ:
@@ -148,8 +164,8 @@ class Stay:
         self._pack_up()
         self._client.watch()
         session, path, self._moving = self.session, self._next_recording(), False
-        if game := game_in(room.name):
-            match = session.start(court_file(game))
+        if room.name in self._client.courts:
+            match = session.start(game_in(self._client, room))
             if path or session.source.is_mouse or session.source.live:
                 session.record(match, path, self._wishes.force)
             self.place = OnCourt(self.visit, session, room, match)

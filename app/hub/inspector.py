@@ -1,6 +1,6 @@
 """The hub's child process. It loads the world and tries each edit on it, which takes the simulator.
 
-Apart from the hub, a slow edit delays nobody's poses or events, and the simulator's memory is given back.
+Apart from the hub, a slow edit delays nobody's poses or events.
 """
 
 import functools
@@ -11,10 +11,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 from msgspec import NODEFAULT, Struct
 from msgspec.structs import fields, replace
 
+from app.club.courts import courts_of
 from engine.children import parents_pipes
 from engine.errors import UserError
 from engine.events import EnterRoom, MoveObject, WorldEdit
@@ -26,6 +28,7 @@ from engine.network.state import RoomState, difference
 from engine.network.transfer import file_digest
 from engine.properties import MAX_FILE_BYTES, as_tables, checked
 from engine.spatial.pose import apply
+from engine.world import stepping
 from engine.world.assets import Assets, named_files
 from engine.world.editing import edited, new_object, one_room
 from engine.world.objects import Floor
@@ -37,12 +40,14 @@ def load(world: str, cells: int, broadcast: bool) -> tuple[dict[str, RoomState],
     """Each room as a world of its own, and the folder of their files."""
     file = load_game(world)
     files = {name: file_digest(Path(file.folder, name)) for name in sorted(set(_served(file)))}
-    rooms = {}
+    rooms, courts = {}, courts_of(file)
     for name in [room.name for room in file.rooms] or [""]:
         grid = _grid(World(file, name), cells, broadcast)
         room = one_room(file, name)
         origin = digest_of(encode(_stated(replace(room, folder="", filename=""))))
-        rooms[name or file.name or "World"] = RoomState(_shared(room), files, grid, new_mark(), origin=origin)
+        rooms[name or file.name or "World"] = RoomState(
+            _shared(room), files, grid, new_mark(), origin=origin, game=courts.get(name, "")
+        )
     return rooms, file.folder
 
 
@@ -131,10 +136,16 @@ def _grid(world: World, cells: int, broadcast: bool) -> Grid:
     return Grid.over((min(xs), min(zs)), (max(xs), max(zs)), cells, broadcast)
 
 
+def _compile_nothing() -> None:
+    """No world is stepped here. Compiled code would take 75 MB, and on a first run many seconds."""
+    setattr(stepping, "compiled_address", lambda *_: SimpleNamespace(address=0))  # noqa: B010
+
+
 def main() -> None:
     """Answers its parent's calls until the pipe closes, as it does however the parent ends."""
     calls, answers = parents_pipes()
     sys.stdout = sys.stderr  # a plug-in may print
+    _compile_nothing()
     with suppress(EOFError, BrokenPipeError):
         while True:
             job, arguments = pickle.load(calls)

@@ -79,11 +79,15 @@ def due_invitations(folder: Path, keys: Keys, hubs: list[Address], force: bool) 
         )
         addresses = tuple(map(str, hubs[turn:] + hubs[:turn]))
         if path.exists():
-            old = _readable(path)
-            ours = old is not None and old.identity.authority == keys.authority.certificate
-            if ours and old and (old.identity.name, old.hubs) == (name, addresses):
+            old = _issued(path, keys)
+            if old and (old.identity.name, old.hubs) == (name, addresses):
                 continue
-            check_writable(path, overwrite=force or ours)
+            if not (old or force) and path.stat().st_size:
+                raise UserError(
+                    f"{path} is not an invitation to this clubhouse (each port, or --state, has its own); "
+                    "give --invitations another folder, or add --force to replace it"
+                )
+            check_writable(path, overwrite=True)
         due[path] = Invitation(hubs=addresses, identity=keys.authority.issue(name))
     return due
 
@@ -98,11 +102,20 @@ def deliver(invitations: dict[Path, Invitation], state: Path) -> None:
         shutil.move(draft, path)
 
 
-def _readable(path: Path) -> Invitation | None:
+def withdraw_spares(folder: Path, keys: Keys) -> None:
+    """Those left from a time of more seats open nothing. They hold again, as sent, if the seats return."""
+    for path in folder.glob("seat-*.toml"):
+        if (old := _issued(path, keys)) and old.number > keys.seats and path.stem == seat_name(old.number):
+            path.unlink()
+
+
+def _issued(path: Path, keys: Keys) -> Invitation | None:
+    """None unless the file is an invitation to this clubhouse."""
     try:
-        return load_invitation(path)
+        old = load_invitation(path)
     except UserError:
         return None
+    return old if keys.authority and old.identity.authority == keys.authority.certificate else None
 
 
 def _write_secret(path: Path, content: bytes) -> None:

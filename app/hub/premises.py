@@ -3,12 +3,10 @@
 import os
 import pickle
 import subprocess
-import threading
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
 from typing import Any
 
 from engine import children
@@ -18,58 +16,51 @@ from engine.network.hub import Premises
 from engine.network.protocol import Changed, Tables
 
 CLUBHOUSE = str(Path(__file__).parents[1] / "club" / "clubhouse.toml")
-IDLE_S = 120.0  # without an edit, after which the child is ended
-
-
-def load_premises(world: str | None, cells: int, broadcast: bool) -> Premises:
-    with _inspector() as child:
-        rooms, folder = _call(child, "load", world or CLUBHOUSE, cells, broadcast)
-    files = next(iter(rooms.values())).files
-    return Premises(
-        rooms, {digest: Path(folder, name) for name, digest in files.items()}, _Editor(folder, set(files))
-    )
-
-
-class _Editor:
-    """A thread does the waiting. The child is started by an edit, and lasts while they keep coming."""
-
-    def __init__(self, folder: str, files: set[str]) -> None:
-        self._folder, self._files = folder, files
-        self._jobs: SimpleQueue[tuple[Future[Changed], Tables, WorldEdit]] = SimpleQueue()
-        threading.Thread(target=self._work, daemon=True).start()
-
-    def __call__(self, tables: Tables, edit: WorldEdit) -> Future[Changed]:
-        self._jobs.put((outcome := Future[Changed](), tables, edit))
-        return outcome
-
-    def _work(self) -> None:
-        while True:
-            outcome, tables, edit = self._jobs.get()
-            try:
-                with _inspector() as child, suppress(Empty):
-                    while True:
-                        try:
-                            outcome.set_result(_call(child, "edit", tables, edit, self._folder, self._files))
-                        except UserError as error:
-                            outcome.set_exception(UserError(str(error).replace(self._folder + os.sep, "")))
-                        outcome, tables, edit = self._jobs.get(timeout=IDLE_S)
-            except Exception as error:  # the child died, or the edit was too odd to hand over
-                outcome.set_exception(UserError(f"the hub could not check this edit: {error!r:.200}"))
 
 
 @contextmanager
-def _inspector() -> Iterator["subprocess.Popen[bytes]"]:
-    with children.start(children.python("app.hub.inspector")) as child:
+def open_premises(world: str | None, cells: int, broadcast: bool) -> Iterator[Premises]:
+    with ThreadPoolExecutor(1) as waiter, _Inspector() as inspector:
+        rooms, folder = inspector.call("load", world or CLUBHOUSE, cells, broadcast)
+        files = next(iter(rooms.values())).files
+
+        def check(tables: Tables, edit: WorldEdit) -> Any:
+            try:
+                return inspector.call("edit", tables, edit, folder, set(files))
+            except UserError as error:
+                raise UserError(str(error).replace(folder + os.sep, "")) from None
+
+        def editor(tables: Tables, edit: WorldEdit) -> Future[Changed]:
+            return waiter.submit(check, tables, edit)
+
+        yield Premises(rooms, {digest: Path(folder, name) for name, digest in files.items()}, editor)
+
+
+class _Inspector:
+    """The child. If it dies, the next call starts another."""
+
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> "_Inspector":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if child := self._child:
+            self._child = None
+            with suppress(OSError), child:
+                child.kill()
+
+    def call(self, job: str, *arguments: object) -> Any:
+        child = self._child = self._child or children.start(children.python("app.hub.inspector"))
+        assert child.stdin and child.stdout
         try:
-            yield child
-        finally:
-            child.kill()
-
-
-def _call(child: "subprocess.Popen[bytes]", job: str, *arguments: object) -> Any:
-    assert child.stdin and child.stdout
-    child.stdin.write(pickle.dumps((job, arguments)))
-    child.stdin.flush()
-    if isinstance(answer := pickle.load(child.stdout), UserError):
-        raise answer
-    return answer
+            child.stdin.write(pickle.dumps((job, arguments)))
+            child.stdin.flush()
+            answer = pickle.load(child.stdout)
+        except Exception as error:  # the child died, or the edit was too odd to hand over
+            self.__exit__()
+            raise UserError(f"the hub could not {job} this world: {error!r:.200}") from None
+        if isinstance(answer, UserError):
+            raise answer
+        return answer

@@ -9,8 +9,10 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil  # type: ignore[import-untyped]
+
 from app.hub import keys as keyring
-from app.hub.premises import load_premises
+from app.hub.premises import open_premises
 from app.online.resident import resident
 from engine.errors import UserError
 from engine.files import user_folder
@@ -62,7 +64,7 @@ def serve(hosting: Hosting, seconds: float | None, opponent: int | None = None) 
     state = hosting.state_folder()
     _allow_connections()
     with ExitStack() as stack, suppress(KeyboardInterrupt):
-        premises = load_premises(hosting.world, hosting.cells, hosting.broadcast)
+        premises = stack.enter_context(open_premises(hosting.world, hosting.cells, hosting.broadcast))
         listen = _free(hosting.listening())
         state.mkdir(mode=0o700, parents=True, exist_ok=True)
         journal = stack.enter_context(closing(Journal(state / "rooms.sqlite")))
@@ -73,8 +75,8 @@ def serve(hosting: Hosting, seconds: float | None, opponent: int | None = None) 
             stack.enter_context(resident(desk.last_invitation, opponent))
         rooms = ", ".join(hub.rooms) or "no room"
         _tell(f"Serving {rooms} on {listen}. Edits are kept in {state}. Ctrl-C ends it.")
-        end_s, checked_s = time.monotonic() + (math.inf if seconds is None else seconds), -math.inf
-        while (now_s := time.monotonic()) < end_s:
+        end_s, checked_s = time.perf_counter() + (math.inf if seconds is None else seconds), -math.inf
+        while (now_s := time.perf_counter()) < end_s:
             hub.step(now_s)
             if now_s - checked_s > CHECK_KEYS_S:
                 checked_s = now_s
@@ -105,6 +107,7 @@ class _FirstDesk:
             path = self._state / f"{hub_name(number)}.toml"
             keyring.write_key(path, keyring.hub_key(self._authority, self._hubs, number))
             _tell(f"Take {path} to {address.host}, and there run: backwall host --hub-key {path.name}")
+        keyring.withdraw_spares(self._folder, self.keys)
         keyring.deliver(self._due, self._state)
         _tell(f"Give each person one invitation from {self._folder}. They run: backwall join INVITATION")
         if self._hubs[0].host in (LOOPBACK, "localhost", "::1"):
@@ -167,12 +170,23 @@ def _public(listen: Address, address: str | None) -> Address:
         )
     with suppress(ValueError):
         if ipaddress.ip_address(listen.host).is_unspecified:
-            name = socket.gethostname()
-            _tell(
-                f"The invitations send people to {name}. If they know this machine otherwise, add --address."
-            )
-            return Address(name, listen.port)
+            own = _own_address()
+            _tell(f"The invitations send people to {own}. If they reach you otherwise, add --address.")
+            return Address(own, listen.port)
     return listen
+
+
+def _own_address() -> str:
+    """On the network that has been busiest. A machine's name seldom means anything to its neighbours."""
+    traffic, states = psutil.net_io_counters(pernic=True), psutil.net_if_stats()
+    found = [
+        (traffic[card].bytes_recv if card in traffic else 0, each.address)
+        for card, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if each.family == socket.AF_INET and not each.address.startswith("127.")
+        if card in states and states[card].isup
+    ]
+    return max(found, default=(0, LOOPBACK))[1]
 
 
 def _tell(message: str) -> None:

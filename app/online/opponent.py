@@ -15,13 +15,13 @@ def keep_company(invitation: str, level: int, game: str | None = None, seconds: 
     """Play whoever is alone on a court, one after another."""
     computer_match(game or "racquetball", level).tick()  # compiling would take longer than a hub waits
     with Agent(invitation, f"{NAME}, level {level}", COLOUR) as agent:
-        courts = [room for room in agent.rooms if game_in(room) and game in (None, game_in(room))]
+        courts = [room for room, played in agent.courts.items() if game in (None, played)]
         if not courts:
             raise UserError(
                 f"this clubhouse has no court for {game or 'a match'}; it has {', '.join(agent.rooms)}"
             )
         agent.watch(*courts)
-        end_s, seeds = time.monotonic() + (math.inf if seconds is None else seconds), itertools.count()
+        end_s, seeds = time.perf_counter() + (math.inf if seconds is None else seconds), itertools.count()
         while court := _find_somebody(agent, courts, end_s):
             _play(agent, court, level, next(seeds), end_s)
             agent.go()
@@ -29,7 +29,7 @@ def keep_company(invitation: str, level: int, game: str | None = None, seconds: 
 
 def _find_somebody(agent: Agent, courts: list[str], end_s: float) -> str | None:
     since_s: dict[str, float] = {}
-    while (now_s := time.monotonic()) < end_s:
+    while (now_s := time.perf_counter()) < end_s:
         lonely = [court for court in courts if (room := agent.watched(court)) and is_alone(room)]
         since_s = {court: since_s.get(court, now_s) for court in lonely}
         for court in lonely:
@@ -41,15 +41,15 @@ def _find_somebody(agent: Agent, courts: list[str], end_s: float) -> str | None:
 
 def _play(agent: Agent, court: str, level: int, seed: int, end_s: float) -> None:
     """Until they leave, or until a rally ends while somebody else is waiting to play them."""
-    match = computer_match(game_in(court), level, seed)
+    match = computer_match(game_in(agent, agent.watched(court)), level, seed)
     side, pacer = Side(agent, match), Pacer(match)
     agent.go(court)
-    needed_s = time.monotonic()
-    while (now_s := time.monotonic()) < min(end_s, needed_s + TACT_S):
+    needed_s = time.perf_counter()
+    while (now_s := time.perf_counter()) < min(end_s, needed_s + TACT_S):
         if side.in_demand and not match.game.referee.score.in_play:
             break
         if side.opponent or not agent.connected:
             needed_s = now_s
         pacer.run(now_s)
-        side.poll(agent.wait(FRAME_S), time.monotonic())
+        side.poll(agent.wait(FRAME_S), time.perf_counter())
     side.leave()

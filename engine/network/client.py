@@ -1,6 +1,5 @@
 """One seat in a clubhouse. Call `poll` every frame; nothing but opening and closing ever waits."""
 
-import colorsys
 import functools
 import math
 import secrets
@@ -16,8 +15,8 @@ from engine.events import WorldEdit
 from engine.network import protocol as wire
 from engine.network.avatar import RECORD, Avatar, pack
 from engine.network.connection import Connection, Ring
-from engine.network.follower import Follower, Visitor
-from engine.network.invitation import Invitation, seat_name
+from engine.network.follower import NONSENSE, Follower, Visitor
+from engine.network.invitation import Invitation, colour_of, seat_name
 from engine.network.limits import Allowance
 from engine.network.news import Chat, Edited, News, Voice
 from engine.network.outbox import Outbox
@@ -28,15 +27,6 @@ from engine.network.transfer import Folder
 WELCOME_S = 10.0  # for the hub's first word
 SILENT_S = 2.0  # after which the room's hub counts as out of reach
 REPEAT_S = 0.2  # the last pose is sent again this often, for whoever has come near
-COLOURS = ("#e8552d", "#2f7fe0", "#35b56a", "#e0b52f", "#9a5ae0", "#2fc4c9", "#e0609f", "#8fb52f", "#c9803f")
-
-
-def colour_of(seat: int) -> str:
-    """After the first few, each turns the hue by the golden angle, at one of three depths."""
-    if seat <= len(COLOURS):
-        return COLOURS[seat - 1]
-    rgb = colorsys.hsv_to_rgb(seat * 0.381966 % 1, (0.45, 0.85, 0.65)[seat % 3], (0.95, 0.6, 0.8)[seat % 3])
-    return "#" + bytes(round(255 * part) for part in rgb).hex()
 
 
 class Client:
@@ -50,6 +40,7 @@ class Client:
         """Connect. If `downloads` is given, the world's models and sounds go into `folder`, under it."""
         self.seat = invitation.number
         self.rooms: dict[str, int] = {}  # how many are in each; people arrive in the first
+        self.courts: dict[str, str] = {}  # the game of each room that is one
         self.folder = downloads and downloads / wire.digest_of(invitation.identity.authority.encode())[:16]
         self._me = Visitor(
             self.seat, secrets.randbits(62), {}, [], Folder(self.folder) if self.folder else None
@@ -161,6 +152,16 @@ class Client:
     def poll(self, now_s: float) -> list[News]:
         """What has happened since the last time. `now_s` is on any steady clock that keeps real time."""
         self._now_s, self._opened_s = now_s, min(self._opened_s, now_s)
+        try:
+            self._receive(now_s)
+        except NONSENSE as error:
+            raise UserError(f"the hub sent what makes no sense ({error!r:.99}); tell the host") from None
+        self._stay()
+        news = self._me.news.copy()
+        self._me.news.clear()
+        return news
+
+    def _receive(self, now_s: float) -> None:
         for reply in self.connection.replies():
             self._take(reply)
         if self._hubs:
@@ -177,22 +178,22 @@ class Client:
                 if follower.room:
                     follower.room.see(nearby.poses)
                     self._me.news.extend([Voice(*voice) for voice in nearby.voices])
-        self._stay()
-        news = self._me.news.copy()
-        self._me.news.clear()
-        return news
 
     def _take(self, reply: wire.Reply) -> None:
         match reply:
             case wire.Directory():
                 if reply.version != wire.VERSION:
                     raise UserError("the hub runs another release of Backwall; install the same one")
-                self._hubs = reply.rooms
+                self._hubs, self.courts = reply.rooms, reply.courts
                 self.rooms = {room: reply.people.get(room, self.rooms.get(room, 0)) for room in reply.rooms}
             case wire.Said():
                 self._me.news.append(Chat(reply.seat, reply.text))
             case wire.Revoked():
                 raise UserError(f"the host has revoked {seat_name(self.seat)}; ask for a new invitation")
+            case wire.Displaced():
+                if reply.visit == self._me.visit:
+                    seat = seat_name(self.seat)
+                    raise UserError(f"somebody else has joined as {seat}; each needs an invitation")
             case _:
                 for name, (follower, _, _) in self._followed.items():
                     if isinstance(reply, wire.Piece) or reply.room == name:
@@ -222,8 +223,6 @@ class Client:
         if inside and not self._was_inside:
             self._hello, self._moved_s = replace(self._hello, first=False), -math.inf
             self._outbox.rewind()
-        elif not inside and not self._hello.first and self.room and self.seat in self.room.state.members:
-            raise UserError(f"somebody else has joined as {seat_name(self.seat)}; each needs an invitation")
         self._was_inside = inside
         if self._now_s - self._hello_s >= wire.BEAT_S:
             self._greet()

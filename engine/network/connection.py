@@ -1,6 +1,7 @@
 """A seat's link to the hubs: requests out, and rings of messages in. Neither direction ever waits."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -45,7 +46,8 @@ class Connection:
         while (sample := ring.try_recv()) is not None:
             data = sample.payload.to_bytes()
             self.received_bytes += len(data)
-            yield decoder.decode(data)
+            with suppress(*wire.MALFORMED):  # it is a gap like any other
+                yield decoder.decode(data)
 
 
 _REPLIES = msgspec.msgpack.Decoder(wire.Reply)

@@ -1,6 +1,7 @@
 """Following one room's order: applying entries in turn, mending gaps, and correcting what was done early."""
 
 import math
+import struct
 import zlib
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,10 +15,11 @@ from engine.network import protocol as wire
 from engine.network.outbox import Outbox
 from engine.network.room import Room, read_event
 from engine.network.state import RoomState
-from engine.network.transfer import Download, Folder
+from engine.network.transfer import MAX_BYTES, Download, Folder
 
 FETCH_AGAIN_S = 0.5
 MOST_EARLY = 4096  # entries held while an earlier one is missing
+NONSENSE = (*wire.MALFORMED, LookupError, struct.error, zlib.error)  # from a message that fits only its type
 
 
 class Visitor(NamedTuple):
@@ -97,7 +99,8 @@ class Follower:
         if download and not self._arriving and (download.done or download.failed):
             self._download = None
             if download.done:
-                self._arriving = msgspec.msgpack.decode(zlib.decompress(download.data), type=RoomState)
+                snapshot = zlib.decompressobj().decompress(download.data, MAX_BYTES)
+                self._arriving = msgspec.msgpack.decode(snapshot, type=RoomState)
         if state := self._arriving:
             for name, digest in state.files.items():
                 if folder and folder.lacks(name, digest):

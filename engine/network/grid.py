@@ -1,19 +1,23 @@
 """A room's floor as square cells, and how far a voice carries over them."""
 
+from typing import Annotated
+
 import msgspec
 
 from engine.spatial.vector import Vector
 
 Cell = tuple[int, int]  # along X and Z, from 0
+Metres = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
+Cells = Annotated[int, msgspec.Meta(ge=1, le=255)]
 
 MARGIN = 0.1  # of a cell: how far past its border one must go to have left it
 SMALL_ROOM_M = 20.0  # a room shorter than this, such as a court, is one cell and all in it hear each other
 
 
 class Grid(msgspec.Struct, frozen=True):
-    low: tuple[float, float]  # x and z of the first cell's corner
-    cell_m: float
-    cells: tuple[int, int]
+    low: tuple[Metres, Metres]  # x and z of the first cell's corner
+    cell_m: Annotated[float, msgspec.Meta(ge=0.01, le=1e9)]
+    cells: tuple[Cells, Cells]
     broadcast: bool = False  # culling is off: everybody gets everything
 
     @classmethod

@@ -53,6 +53,7 @@ class Hub:
         """`revoked` has an entry for each seat: how many times it has been."""
         self._listen, self._key, self._number = listen, key, key.number
         self._hubs = {room: FIRST_HUB + i % len(key.hubs) for i, room in enumerate(premises.rooms)}
+        self._courts = {name: room.game for name, room in premises.rooms.items() if room.game}
         self._shelf, self._beat_s = Shelf(premises.files), -math.inf
         self.rooms = {
             name: Sequencer(name, fresh, journal, premises.editor, self._send)
@@ -144,8 +145,13 @@ class Hub:
                 limits.work_s.spend(time.thread_time() - started_s, now_s)
 
     def _greet(self, guest: _Guest, hello: wire.Hello, now_s: float) -> None:
-        room = self.rooms[hello.room]
-        if not room.state.has(guest.seat, hello.visit) and guest.limits.actions.spend(10, now_s):
+        room, before = self.rooms[hello.room], guest.room
+        holder = before.state.members.get(guest.seat) if before else None
+        if holder and holder.visit != hello.visit and not hello.first:
+            self._send(wire.reply_key(guest.seat), wire.Displaced(hello.visit))
+        elif not room.state.has(guest.seat, hello.visit) and guest.limits.actions.spend(10, now_s):
+            if before and holder:
+                before.dismiss(guest.seat)
             room.admit(guest.seat, hello)
         if room.state.has(guest.seat, hello.visit):
             room.stay(guest.seat, now_s)
@@ -184,7 +190,7 @@ class Hub:
 
     def _directory(self) -> wire.Directory:
         people = {name: len(room.state.members) for name, room in self.rooms.items()}
-        return wire.Directory(wire.VERSION, self._number, self._hubs, people)
+        return wire.Directory(wire.VERSION, self._number, self._hubs, people, self._courts)
 
     def _send(self, key: str, message: wire.Message) -> None:
         if key not in self._publishers:

@@ -1,5 +1,6 @@
 """An invitation: where the hubs are, and the key to one seat. A linked hub's key has the same form."""
 
+import colorsys
 import re
 from pathlib import Path
 from typing import Literal
@@ -11,9 +12,19 @@ from engine.network.certificates import Identity
 from engine.network.link import Address, parse_address
 from engine.properties import checked, read_toml
 
+COLOURS = ("#e8552d", "#2f7fe0", "#35b56a", "#e0b52f", "#9a5ae0", "#2fc4c9", "#e0609f", "#8fb52f", "#c9803f")
+
 
 def seat_name(seat: int) -> str:
     return f"seat-{seat}"
+
+
+def colour_of(seat: int) -> str:
+    """After the first few, each turns the hue by the golden angle, at one of three depths."""
+    if seat <= len(COLOURS):
+        return COLOURS[seat - 1]
+    rgb = colorsys.hsv_to_rgb(seat * 0.381966 % 1, (0.45, 0.85, 0.65)[seat % 3], (0.95, 0.6, 0.8)[seat % 3])
+    return "#" + bytes(round(255 * part) for part in rgb).hex()
 
 
 def holder_name(seat: int, revoked: int) -> str:
@@ -57,7 +68,10 @@ class Invitation(msgspec.Struct, frozen=True, kw_only=True):
 def load_invitation(path: Path, kind: Literal["seat", "hub"] = "seat") -> Invitation:
     if path.is_dir():
         raise UserError(f"{path} is a folder; give one invitation, such as {path / seat_name(1)}.toml")
-    tables = read_toml(path)
+    try:
+        tables = read_toml(path)
+    except UserError as error:
+        raise UserError(f"{error}. Ask the host to send the invitation again, as a file") from None
     if "identity" not in map(str.lower, tables):
         raise UserError(f"{path} is not an invitation, as it has no [identity]; `backwall host` writes them")
     invitation = checked(tables, Invitation, str(path))

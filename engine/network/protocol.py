@@ -107,8 +107,8 @@ ACTION_LIMITS = (
 
 
 class Member(Message, frozen=True):
-    name: str
-    colour: str
+    name: Name
+    colour: Colour
     visit: int
 
 
@@ -208,8 +208,11 @@ class Beat(Message, frozen=True):
 class Directory(Message, frozen=True):
     version: int
     hub: int  # that sent it
-    rooms: dict[str, int]  # the hub of each; people arrive in the first
+    rooms: Annotated[
+        dict[str, int], msgspec.Meta(min_length=1)
+    ]  # each one's hub; people arrive in the first
     people: dict[str, int]  # how many are in each of this hub's
+    courts: dict[str, str] = {}  # the game of each room that is one
 
 
 class Missed(Message, frozen=True):
@@ -236,6 +239,12 @@ class Revoked(Message, frozen=True):
     pass
 
 
+class Displaced(Message, frozen=True):
+    """Somebody else has come with the same invitation."""
+
+    visit: int  # that has lost the seat
+
+
 class Said(Message, frozen=True):
     seat: int
     text: str | None  # None if they are too far away to hear
@@ -251,7 +260,7 @@ class Seats(Message, frozen=True):
     rooms: list[str]
 
 
-Reply = Directory | Missed | Offer | Piece | Said | Revoked
+Reply = Directory | Missed | Offer | Piece | Said | Revoked | Displaced
 
 encode = msgspec.msgpack.Encoder().encode
 MALFORMED = (ValueError, TypeError, OverflowError, RecursionError)  # what decoding or encoding may raise

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from engine.network.avatar import RECORD, Avatar, unpack
+from engine.network.avatar import RECORD, Avatar, chest_of, unpack
 from engine.network.crowd import PLACE
 from engine.network.grid import Cell, Grid
 from engine.network.protocol import MALFORMED, Tables
@@ -60,7 +60,7 @@ class Room:
 
     def person(self, seat: int) -> Person:
         member, cell = self.state.members[seat], self.cells.get(seat)
-        if seat not in self._avatars:
+        if not chest_of(self._avatars.get(seat, b"")):
             return Person(seat, member.name, member.colour, cell, None, cell and self.grid.centre(cell))
         avatar = _unpacked(self._avatars[seat])
         x, y, z = avatar.body.poses[0, :3].tolist()

@@ -35,15 +35,13 @@ class Sequencer:
         self.name, self._journal, self._editor, self._send = name, journal, editor, send
         self._stored_as = f"{name} {fresh.origin}"
         self.state = journal.load(self._stored_as) or fresh
-        if (self.state.files, self.state.grid) != (fresh.files, fresh.grid):
-            self.state = replace(self.state, files=fresh.files, grid=fresh.grid, mark=fresh.mark)
+        if (served := replace(self.state, files=fresh.files, grid=fresh.grid, game=fresh.game)) != self.state:
+            self.state = replace(served, mark=fresh.mark)
         journal.save(self._stored_as, self.state)
         self.crowd = Crowd(self.state.grid)
         self._heard_s: dict[int, float] = {}
         self._dealt_s = -math.inf
-        self._queues: dict[
-            int, deque[wire.Submit]
-        ] = {}  # of seats whose next action is an edit; they take turns
+        self._queues: dict[int, deque[wire.Submit]] = {}  # of seats with an edit next; they take turns
         self._checking: tuple[wire.Submit, Future[wire.Changed]] | None = None
 
     def stay(self, seat: int, now_s: float) -> None:

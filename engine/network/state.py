@@ -70,6 +70,7 @@ class RoomState(msgspec.Struct):
     kept: dict[tuple[str, str], tuple[int, bytes]] = {}  # stream and key to seat and data, oldest first
     done: dict[int, tuple[int, int]] = {}  # each seat's last visit, and the serial of its last action
     origin: str = ""  # a digest of what the world's file says of the room, under which its edits are kept
+    game: str = ""  # that is played there, if it is a court
 
     def has(self, seat: int, visit: int) -> bool:
         return seat in self.members and self.members[seat].visit == visit

@@ -8,12 +8,12 @@ import pytest
 from pytest import approx
 
 from app.agent import standing
-from app.club.courts import court_game, free_court, game_in
+from app.club.courts import court_game, courts_of, free_court
 from app.club.crowd import Track, moved
 from app.club.walker import BODY_M, RUN_MPS, Obstacles, Walker
 from app.hub.premises import CLUBHOUSE
 from engine.errors import UserError
-from engine.network.client import colour_of
+from engine.network.invitation import colour_of
 from engine.spatial.pose import Pose, compose
 from engine.spatial.rotation import from_turn
 from engine.world.world import World
@@ -35,8 +35,7 @@ def obstacles(hall):
 def test_each_court_has_a_door_in_the_hall(hall):
     courts = [room.name for room in hall.file.rooms[1:]]
     assert sorted(portal.to for portal in hall.portals.values()) == courts
-    assert [game_in(room) for room in courts] == ["racquetball"] * 3 + ["squash-match"] * 3
-    assert game_in("Hall") is None
+    assert courts_of(hall.file) == dict(zip(courts, ["racquetball"] * 3 + ["squash-match"] * 3, strict=True))
 
 
 def test_no_run_leaves_the_hall_or_enters_a_bench_however_slow_the_frames(obstacles):
@@ -107,13 +106,14 @@ def test_somebody_whose_clock_starts_again_is_drawn_where_they_are():
     assert track.at(standing(5.0, 0.0, 0.0, 0.0), 10.1)[0, 0] == 5.0
 
 
-def test_a_game_is_sought_where_somebody_waits():
+def test_a_game_is_sought_where_somebody_waits(hall):
+    courts = courts_of(hall.file)
     people = {"Hall": 1, "Racquetball 1": 2, "Racquetball 2": 0, "Racquetball 3": 1, "Squash 1": 0}
-    assert free_court(people, "racquetball") == "Racquetball 3"
-    assert free_court(people | {"Racquetball 3": 2}, "racquetball") == "Racquetball 2"
-    assert free_court(people, court_game(" Squash ")) == "Squash 1"
+    assert free_court(people, courts, "racquetball") == "Racquetball 3"
+    assert free_court(people | {"Racquetball 3": 2}, courts, "racquetball") == "Racquetball 2"
+    assert free_court(people, courts, court_game(" Squash ")) == "Squash 1"
     with pytest.raises(UserError, match="no court for racquetball; its rooms are Hall"):
-        free_court({"Hall": 0}, "racquetball")
+        free_court({"Hall": 0}, {}, "racquetball")
 
 
 def test_every_seat_has_its_own_colour():

@@ -68,10 +68,10 @@ def hub(world, tmp_path_factory):
 
 
 def until(condition, *clients):
-    heard, give_up_s = [], time.monotonic() + 90
+    heard, give_up_s = [], time.perf_counter() + 90
     while not condition(heard):
-        assert time.monotonic() < give_up_s, heard
-        heard += [item for client in clients for item in client.poll(time.monotonic())]
+        assert time.perf_counter() < give_up_s, heard
+        heard += [item for client in clients for item in client.poll(time.perf_counter())]
         time.sleep(0.01)
     return heard
 

@@ -67,12 +67,12 @@ def test_the_hosts_computer_plays_a_lone_visitor_and_makes_way_for_another(tmp_p
         sides, pacer = {visitor: Side(visitor, match)}, Pacer(match)
 
         def play_until(condition):
-            give_up_s = time.monotonic() + 200
+            give_up_s = time.perf_counter() + 200
             while not condition():
-                assert time.monotonic() < give_up_s, hub.log.read_text()
-                pacer.run(time.monotonic())
+                assert time.perf_counter() < give_up_s, hub.log.read_text()
+                pacer.run(time.perf_counter())
                 for agent, side in sides.items():
-                    side.poll(agent.wait(0.005), time.monotonic())
+                    side.poll(agent.wait(0.005), time.perf_counter())
 
         play_until(lambda: match.game.referee.score.rally >= 2)
         assert match.game.referee.score.names == ("seat-1", "Computer, level 3")

@@ -145,13 +145,14 @@ def test_a_revoked_seat_is_put_out_and_the_others_carry_on(club):
     assert club.join(2, revoked=1).connected
 
 
-def test_the_later_of_two_with_one_invitation_has_the_seat(club):
+@pytest.mark.parametrize("room", ["hall", "court"])
+def test_the_later_of_two_with_one_invitation_has_the_seat(club, room):
     first = club.join(1)
     first.lock("red")
     club.settle()
     club.clients.remove(first)
-    second = club.join(1)
-    assert second.room.owner("red") is None
+    second = club.join(1, room)
+    assert club.hubs[1].people == 1 and not club.hubs[1].rooms["hall"].state.locks
     with pytest.raises(UserError, match="somebody else has joined as seat-1"):
         club.until(lambda: first.poll(club.now_s) is None)
     first.close()
