@@ -1,7 +1,7 @@
 """The options of `play`, which `join` has too."""
 
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -52,7 +52,6 @@ class PlayOptions:
             seed = 0 if viewing.headless else secrets.randbelow(1 << 31)
         roles = None if self.sensors is None else parse_roles(self.sensors)
         usual = "openxr" if viewing.display == "hmd" and not self.autoplay else "mouse"
-        choice = Choice(usual, roles, self.autoplay, seed, self.baud, self.hemisphere, log_options)
-        if self.tracker is not None:
-            return replace(choice, tracker=self.tracker)
-        return venue.with_tracker(choice) if venue and not self.autoplay else choice
+        tracker = usual if self.tracker is None else self.tracker
+        choice = Choice(tracker, roles, self.autoplay, seed, self.baud, self.hemisphere, log_options)
+        return venue.with_tracker(choice, self.tracker) if venue and not self.autoplay else choice

@@ -127,12 +127,14 @@ class Screen:
         while self._venue and self._venue.paused and (shown := self._shown):
             self.show(shown._replace(overlay=banner("Paused"), silent=True))
             self._events(wait=True)
+            if session := self._venue.session:
+                session.source.pressed()  # so that the view follows the head
             self._shown, events = shown, [pygame.Event(pygame.WINDOWEXPOSED)]
             self.lap()
         return events
 
     def _events(self, wait: bool) -> list[pygame.Event]:
-        events = self.outlet.events(wait)
+        events = self.outlet.events(wait and not (self._venue and self._venue.tracked_eyes(self._shown)))
         if self._venue:
             events += self._venue.events(events, self._shown)
         for event in events:

@@ -43,6 +43,7 @@ class Session:
         self.venue = venue
         self.memory, self.player, self.visor = memory, load_player(player_name), visor
         self.player_name = player_name or remembered_player() or UNNAMED
+        self._surveyed = {choice.tracker: choice.site_from_tracker}  # it holds if that is connected again
         self.source = self._open(choice)
         self._fitted = self.source.fitted(self.player)  # the body that games are given
         self.other_choice = self._alternative()  # what `swap_source` goes to
@@ -208,9 +209,10 @@ class Session:
             self.post(tracker.visor.play_area)
             self.post(SetProperty("game", "footwork", "blink" if self.memory.headset.blink else "none"))
             return
-        if placement := self.memory.placements.get(self.source.choice.tracker):
+        surveyed = self._surveyed.get(self.source.choice.tracker)
+        if placement := surveyed or self.memory.placements.get(self.source.choice.tracker):
             self.post(PlaceTracker(placement))
-        for edit in self.venue.room_edits(self) if self.venue else ():
+        for edit in self.venue.room_edits(self, surveyed) if self.venue else ():
             self.post(edit)
 
     def _alternative(self) -> Choice:

@@ -9,6 +9,7 @@ from app.feeds import PUPPET_ROLES, Buttons, Feed, LiveFeed, LogFeed, PuppetFeed
 from app.headset.tracker import HeadsetTracker
 from engine.errors import UserError
 from engine.events import ROLES, Role
+from engine.spatial.pose import Pose
 from games.autoplay import AutoPlayer
 from games.game import Game
 from games.mouse import MousePlayer
@@ -32,6 +33,7 @@ class Choice:
     hemisphere: str = "forward"
     log: LogOptions = NO_OPTIONS
     worn: dict[str, Role] | None = None
+    site_from_tracker: Pose | None = None  # if a site says where it stands
 
     @property
     def kind(self) -> str:

@@ -11,6 +11,7 @@ from app.log_options import LogFlags, check_not_the_log
 from app.options import Force, Json, Sensors
 from app.tracker_options import Baud, Hemisphere
 from app.viewing import Viewing
+from app.walls.where import Location
 from engine.errors import UserError
 
 Length = Annotated[str | None, Option(metavar="LENGTH", help="In metres, or with a unit: cm, mm or in.")]
@@ -32,7 +33,9 @@ def calibrate(
         str | None,
         Option(metavar="NAME|FILE", help="Start from this player, not from --name's or the standard body."),
     ] = None,
-    tracker: Annotated[str | None, Option(metavar="T", help="For the guide. The default is auto.")] = None,
+    tracker: Annotated[
+        str | None, Option(metavar="T", help="For the guide. Otherwise the site's, or auto.")
+    ] = None,
     headless: Annotated[
         bool, Option("--headless", help="Give the guide's instructions in the terminal.")
     ] = False,
@@ -42,6 +45,7 @@ def calibrate(
     force: Force = False,
     as_json: Json = False,
     *,
+    location: Location,
     log_options: LogFlags,
 ) -> None:
     """Fit the avatar to a player: by a guide, from a log of movement, or from typed measurements."""
@@ -91,7 +95,8 @@ def calibrate(
         from app.source import Choice
 
         choice = Choice(tracker or "auto", wanted, baud=baud, hemisphere=hemisphere, log=log_options)
-        found = calibrate_alone(choice, found.player, Viewing(headless=headless))
+        with location.with_tracker(choice, tracker) as choice:
+            found = calibrate_alone(choice, found.player, Viewing(headless=headless))
 
     if name is not None:
         print(f"Saved as {save_player(name, found.player)}, who plays from now on", file=sys.stderr)

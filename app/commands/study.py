@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from app.log_options import LogFlags
 from app.options import PlayerName
 from app.tracker_options import Baud, Hemisphere
 from app.viewing import Viewing
+from app.walls.where import Location
 
 
 def study(
@@ -32,6 +34,7 @@ def study(
     baud: Baud = None,
     hemisphere: Hemisphere = "forward",
     *,
+    location: Location,
     viewing: Viewing,
     log_options: LogFlags,
 ) -> None:
@@ -40,8 +43,8 @@ def study(
     from app.study.running import run_study
     from tracking.roles import parse_roles
 
-    if tracker is None:
-        tracker = "openxr" if viewing.display == "hmd" and not autoplay else "mouse"
+    usual = "openxr" if viewing.display == "hmd" and not autoplay else "mouse"
     roles = None if sensors is None else parse_roles(sensors)
-    choice = Choice(tracker, roles, autoplay, 0, baud, hemisphere, log_options)
-    print(run_study(protocol, participant, order, out, choice, player, viewing).table)
+    choice = Choice(usual if tracker is None else tracker, roles, autoplay, 0, baud, hemisphere, log_options)
+    with nullcontext(choice) if autoplay else location.with_tracker(choice, tracker) as choice:
+        print(run_study(protocol, participant, order, out, choice, player, viewing).table)

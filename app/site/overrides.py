@@ -41,26 +41,6 @@ def overridden(file: File, overrides: Overrides, source: str = "the site") -> Fi
     return replace(file, objects=tuple(map(changed, file.objects))) if overrides else file
 
 
-def restored(edited: File, original: WorldFile, overrides: Overrides) -> File:
-    """A copy to save: what still has the site's value gets the original's back. Edits stay."""
-    before = {item.name: item for item in original.objects}
-    played = {item.name: item for item in overridden(original, overrides).objects}
-
-    def unchanged(item: AnyObject) -> AnyObject:
-        was, site = before.get(item.name), played.get(item.name)
-        if was is None or site is None or type(was) is not type(item):
-            return item
-        keys = (key for key, _ in _values_for(was, overrides) if getattr(item, key) == getattr(site, key))
-        own = replace(item, **{key: getattr(was, key) for key in keys})
-        sites = {name for name, value in site.values.items() if own.values.get(name) == value}
-        values = {
-            name: was.values.get(name) if name in sites else value for name, value in own.values.items()
-        }
-        return replace(own, values={name: value for name, value in values.items() if value is not None})
-
-    return replace(edited, objects=tuple(map(unchanged, edited.objects))) if overrides else edited
-
-
 def changes(file: WorldFile, overrides: Overrides) -> Iterator[tuple[str, str, Any]]:
     """Each object, key and value that the overrides reach in this world."""
     for item in file.objects:

@@ -92,7 +92,8 @@ class Importer:
             lowest_m := min(s[key][1] for s in screens for key in ("lower_left", "lower_right", "upper_left"))
         ) < 0:
             self.notes.append(
-                f"The screens reach {-lowest_m:g} m below the floor; to raise them, add --lift M"
+                f"The screens reach {-lowest_m:g} m below the floor; "
+                f"--lift {self._lift[1] - lowest_m:g} stands them on it"
             )
         return {
             "version": 1,

@@ -4,13 +4,17 @@ import math
 import os
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import pygame
 
 from app.feeds import Buttons, LiveFeed
 from app.site import file
+from app.walls.standing import eyes_by
+from engine.errors import UserError
 from engine.events import Fly, Sample, Turn
+from engine.spatial.pose import Pose
 from engine.spatial.vector import ZERO
 
 if TYPE_CHECKING:
@@ -33,6 +37,7 @@ class Controls(Buttons):
         self.session: Session | None = None
         self._jobs: list[tuple[str, bool]] = []  # each with whether its button went down
         self._sticks: dict[int, tuple[pygame.joystick.JoystickType, file.Joystick]] = {}  # by SDL's id
+        self._poses: dict[str, Pose] = {}  # each sensor's last
         self._pushes = dict.fromkeys(AXES, 0.0)
         self._pointing, self._flight, self._then_s = False, Fly(), time.perf_counter()
 
@@ -41,7 +46,7 @@ class Controls(Buttons):
         served = False
         for sample in samples:
             changed = sample.buttons ^ self._down.get(sample.sensor, sample.buttons)
-            self._down[sample.sensor] = sample.buttons
+            self._down[sample.sensor], self._poses[sample.sensor] = sample.buttons, sample.pose
             if (
                 changed
                 and self.session
@@ -54,6 +59,16 @@ class Controls(Buttons):
                         if job != "serve" or self._editing:
                             self._jobs.append((job, down))
         return served
+
+    def tracker_from_eyes(self) -> Pose | None:
+        """By the last sample of a live tracker's head sensor, whether or not a game took it."""
+        if not (self.session and self.session.source.live) or self.session.source.headset:
+            return None
+        with suppress(UserError):  # a sensor is missing, as the game says
+            for sensor, role in self.session.source.roles().items():
+                if role == "head" and sensor in self._poses:
+                    return eyes_by(self._poses[sensor], self.session.player)
+        return None
 
     def events(self, heard: list[pygame.Event], camera: "Camera | None", in_menu: bool) -> list[pygame.Event]:
         """Once a frame, with the window's own."""

@@ -11,10 +11,12 @@ from engine.snapshot import Segment, Snapshot
 from engine.spatial.pose import ORIGIN, Pose, compose, invert
 from engine.spatial.rotation import NO_ROTATION, from_heading, heading
 from engine.spatial.vector import UP, Vector, add, distance, lerp, sub
-from games.file import GameFile
+from games.file import GameFile, Rules
 from games.game import Game
+from tracking.player import Player
 
 WAIST_M = 1.0  # above the real floor, roughly
+BODY_M = 0.5  # how far a player's arms reach forwards
 OPEN_M = 1.5  # of floor that is taken to be free round the viewer, where no screen is in the way
 UPRIGHT = 0.7  # a screen whose normal rises more than this is a floor, and one whose normal falls a ceiling
 
@@ -24,6 +26,8 @@ class Standing:
         self._at_rest = Pose(viewer.position, NO_ROTATION)
         self._waist = (viewer.position[0], WAIST_M, viewer.position[2])
         self._home_camera: Vector | None = None  # of a world whose origin is the site's
+        self.site_from_tracker: Pose | None = None  # as the site says, or else as the game was last centred
+        self.is_in_the_way = False  # the player, whom the world gives no place, would hide it from the viewer
 
     def enter(self, file: GameFile, tracked: bool) -> GameFile:
         """A world file's origin is the site's, so its player stands where the real one does.
@@ -32,6 +36,8 @@ class Standing:
         """
         built_in = Path(file.folder).parts[-2:] == ("games", "worlds")
         self._home_camera = None if built_in else file.game.camera
+        unplaced = not (built_in or tracked or file.game.opponent) and file.game.waist == Rules().waist
+        self.is_in_the_way = unplaced and file.game.waist[2] < self._waist[2] + BODY_M
         return replace(file, game=replace(file.game, waist=self._waist)) if tracked and not built_in else file
 
     def start(self, game: Game) -> Pose:
@@ -44,14 +50,12 @@ class Standing:
         room_from_site = compose(rig.travelled, self.start(game))
         if not ("head" in rig.roles.values() and rig.room_from_tracker and rig.tracker_from_head):
             return room_from_site, self._at_rest
+        self.site_from_tracker = compose(invert(room_from_site), rig.room_from_tracker)
         if game.tracked and game.avatar and "head" in game.avatar.sensors:  # the body drawn is predicted
             x, y, z, qx, qy, qz, qw = drawn.bodies[0].poses[Segment.HEAD].tolist()
-            head = Pose((x, y, z), (qx, qy, qz, qw))
-        else:
-            head = compose(
-                compose(rig.room_from_tracker, rig.tracker_from_head), invert(rig.player.mount("head"))
-            )
-        return room_from_site, compose(invert(room_from_site), compose(head, rig.player.head_from_eyes()))
+            eyes = compose(Pose((x, y, z), (qx, qy, qz, qw)), rig.player.head_from_eyes())
+            return room_from_site, compose(invert(room_from_site), eyes)
+        return room_from_site, compose(self.site_from_tracker, eyes_by(rig.tracker_from_head, rig.player))
 
     def of_spectator(self, camera: Pose) -> tuple[Pose, Pose]:
         """The same. The viewer is at the camera, and level; but a world file's own camera moves nothing."""
@@ -59,6 +63,10 @@ class Standing:
             return ORIGIN, self._at_rest
         level = Pose(camera.position, from_heading(heading(camera.rotation)))
         return compose(level, invert(self._at_rest)), self._at_rest
+
+
+def eyes_by(head_sensor: Pose, player: Player) -> Pose:
+    return compose(compose(head_sensor, invert(player.mount("head"))), player.head_from_eyes())
 
 
 def play_area(screens: Sequence[Screen], viewer: Viewer) -> SetPlayArea:

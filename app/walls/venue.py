@@ -2,24 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import msgspec
 import pygame
+from msgspec.structs import replace
 
 from app.memory import Memory
-from app.site.emulation import tracker_spec
 from app.site.overrides import overridden
 from app.site.settings import memory_at, tracking_edits
+from app.site.tracker import connected, meant
 from app.source import Choice
 from app.walls.controls import Controls
 from app.walls.post import Post
 from app.walls.scene import Scene, Watching, changes
 from app.walls.standing import Standing, play_area
-from app.walls.where import typed_options
 from engine.events import Edit, PlaceTracker, SetProperty
-from engine.spatial.pose import compose, invert
+from engine.spatial.pose import ORIGIN, Pose, compose, invert
 from games.file import GameFile
 from ui.fence import fence
 
@@ -39,7 +37,6 @@ class Venue:
         self.scene: Scene | None = None  # the last one, if the site has screens or nodes
         self._standing, self._pattern = Standing(post.site.viewer), post.where.test_pattern
         self._area = play_area(post.screens, post.site.viewer) if post.screens else None
-        self._tracker: str | None = None  # the site's own, as --tracker would name it
         self._lead: Lead | None = None
         with ExitStack() as stack:
             self._note_swap = stack.enter_context(post.swap_log())
@@ -63,21 +60,13 @@ class Venue:
     def memory(self) -> Memory:
         return memory_at(self.post.duty.settings)
 
-    def with_tracker(self, choice: Choice) -> Choice:
-        """The site's, if it has one. What was typed about it stays."""
-        if (tracker := self.post.duty.tracker) is None:
+    def with_tracker(self, choice: Choice, typed: str | None) -> Choice:
+        """The site's, if it has one and no other was typed."""
+        tracker = meant(self.post.site, self.post.duty.tracker, typed)
+        if tracker is None:
             return choice
-        self._tracker = self._stack.enter_context(tracker_spec(self.post.site, tracker))
-        stations = {str(number): role for number, role in enumerate(tracker.sensors or (), 1)}
-        return replace(
-            choice,
-            tracker=self._tracker,
-            roles=choice.roles or tracker.sensors,
-            worn=stations if choice.roles and stations else None,
-            baud=choice.baud or tracker.baud,
-            hemisphere=choice.hemisphere if "hemisphere" in typed_options() else tracker.hemisphere,
-            log=replace(choice.log, axes=choice.log.axes or tracker.axes),
-        )
+        self._standing.site_from_tracker = tracker.site_from_tracker
+        return self._stack.enter_context(connected(self.post.site, tracker, choice))
 
     def adapted(self, file: GameFile, tracked: bool) -> GameFile:
         """The copy of a world that is played here."""
@@ -91,19 +80,27 @@ class Venue:
     def opening_edits(self) -> list[SetProperty]:
         return tracking_edits(self.post.duty.settings)
 
-    def room_edits(self, session: "Session") -> Iterator[Edit]:
+    def room_edits(self, session: "Session", site_from_tracker: Pose | None) -> Iterator[Edit]:
         """Among screens the court does not slide, since that makes people sick."""
-        if not session.match:
+        self._standing.site_from_tracker = site_from_tracker
+        if not (session.match and self._area):
             return
-        game, tracker = session.match.game, self.post.duty.tracker
-        start, own = self._standing.start(game), session.source.choice.tracker == self._tracker
-        if own and tracker and (placed := tracker.site_from_tracker):
-            yield PlaceTracker(compose(start, placed), fixed=self._area is not None)
-        if self._area and session.match.feed.in_room:
+        game = session.match.game
+        start = self._standing.start(game)
+        if site_from_tracker:
+            yield PlaceTracker(compose(start, site_from_tracker), fixed=True)
+        if session.match.feed.in_room:
             yield SetProperty("game", "footwork", game.file.game.footwork)
-        elif self._area:
-            yield msgspec.structs.replace(self._area, room_from_area=start)
+        else:
+            yield replace(self._area, room_from_area=start)
             yield SetProperty("game", "footwork", "blink" if session.memory.headset.blink else "none")
+
+    def tracked_eyes(self, frame: "Frame | None") -> Pose | None:
+        """In the site, for a still such as a menu: the game stands, but the head goes on moving."""
+        placed = frame and frame.silent and self.post.screens and self._standing.site_from_tracker
+        if placed and (eyes := self.controls.tracker_from_eyes()):
+            return compose(placed, eyes)
+        return None
 
     def poll(self) -> None:
         """Answer the controller. When it says stop, this raises KeyboardInterrupt."""
@@ -115,7 +112,7 @@ class Venue:
         self.poll()
         events = self.controls.events(heard, shown and shown.camera, bool(shown and shown.menu))
         self._pattern ^= any(event.type == pygame.KEYDOWN and event.key == PATTERN_KEY for event in heard)
-        if self._lead and self._lead.wants_whole():
+        if (self._lead and self._lead.wants_whole()) or self.tracked_eyes(shown):
             events.append(pygame.Event(pygame.WINDOWEXPOSED))
         return events
 
@@ -136,12 +133,12 @@ class Venue:
             self._note_swap(self._lead.frame, self.scene)
 
     def _scene(self, frame: "Frame") -> Scene:
-        session, marks, wand = self.session, tuple(frame.marks), None
+        session, snapshot, marks, wand = self.session, frame.snapshot, tuple(frame.marks), None
         match = session.match if session and not session.source.headset else None
         # Unless its hash is the game's, the frame is a replay's.
-        if match and not match.feed.in_room and frame.snapshot.state_hash == match.game.snapshot.state_hash:
+        if match and not match.feed.in_room and snapshot.state_hash == match.game.snapshot.state_hash:
             game = match.game
-            room_from_site, eyes = self._standing.of_player(game, frame.snapshot)
+            room_from_site, eyes = self._standing.of_player(game, snapshot)
             sensors = game.avatar.sensors if game.tracked and game.avatar else {}
             in_site = {role: compose(invert(room_from_site), pose) for role, pose in sensors.items()}
             wand = in_site.get(self.post.site.wand.sensor)
@@ -150,9 +147,10 @@ class Venue:
                     fence(self._area, [pose.position for pose in in_site.values()], room_from_site)
                 )
         else:
-            room_from_site, eyes = self._standing.of_spectator(
-                frame.camera.view(frame.snapshot, ANY_SIZE).eye
-            )
+            room_from_site, eyes = self._standing.of_spectator(frame.camera.view(snapshot, ANY_SIZE).eye)
+            if room_from_site == ORIGIN and self._standing.is_in_the_way:
+                snapshot = replace(snapshot, bodies=())
         volume = None if frame.silent else 0.0 if session and session.memory.muted else 1.0
+        eyes = self.tracked_eyes(frame) or eyes
         watching = Watching(room_from_site, eyes, wand, frame.fade, self._pattern, volume, frame.record)
-        return Scene(frame.snapshot, marks, frame.overlay, watching)
+        return Scene(snapshot, marks, frame.overlay, watching)

@@ -1,8 +1,8 @@
 """The options that say where a command runs, and finding this computer's part there."""
 
 import sys
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +14,8 @@ from engine.errors import UserError
 
 if TYPE_CHECKING:
     from app.result import Result
+    from app.site.file import Site
+    from app.source import Choice
     from app.walls.venue import Venue
 
 SITE_HELP = (
@@ -23,11 +25,34 @@ SiteName = Annotated[str | None, Option("--site", metavar="FILE", help=SITE_HELP
 
 
 @dataclass(frozen=True)
-class Where:
+class Location:
+    """For a command that takes only its tracker from the site."""
+
     site: SiteName = None
     configuration: Annotated[
         str | None, Option(metavar="NAME", help="Which of the site's. Otherwise the first.")
     ] = None
+
+    def find(self) -> "Site | None":
+        """Any of these options needs a site."""
+        from app.site.loading import find_site, require_site
+
+        return (find_site if self == type(self)() else require_site)(self.site)
+
+    @contextmanager
+    def with_tracker(self, choice: "Choice", typed: str | None) -> Iterator["Choice"]:
+        """The site's, if there is one and no other was typed."""
+        from app.site.roles import duties
+        from app.site.tracker import connected, meant
+
+        site = self.find()
+        tracker = site and meant(site, duties(site, self.configuration)[0].tracker, typed)
+        with connected(site, tracker, choice) if site and tracker else nullcontext(choice) as chosen:
+            yield chosen
+
+
+@dataclass(frozen=True)
+class Where(Location):
     computer: Annotated[
         str | None, Option(metavar="NAME", help="Which of the site's this is. Otherwise its address says.")
     ] = None
@@ -43,10 +68,7 @@ class Where:
         from app.site.supervisor import Supervisor
 
         supervisor = Supervisor.attach()
-        from app.site.loading import find_site, require_site
-
-        site = (find_site if self == Where() else require_site)(self.site)
-        if site is None:
+        if (site := self.find()) is None:
             return primary(viewing, None)
         from app.walls.post import Post
 

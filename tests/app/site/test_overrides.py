@@ -1,17 +1,13 @@
 import shutil
 
-import pytest
-from msgspec.structs import replace
-
 from app.memory import Memory, recall
-from app.site.overrides import checked_overrides, overridden, restored
+from app.site.overrides import checked_overrides, overridden
 from app.site.settings import checked_settings, memory_at, tracking_edits, viewing_at
 from app.viewing import Viewing
 from engine.events import SetProperty
 from engine.files import user_folder
 from engine.properties import checked
 from engine.world.file import WorldFile
-from games.file import GAMES, load_game
 
 OBJECTS = [
     {"name": "a", "type": "ball", "tags": ["Loud", "big"], "colour": "#111111"},
@@ -30,28 +26,11 @@ def test_tagged_objects_take_the_properties_that_they_have():
     assert c == file.objects[2] and file.objects[0].colour == "#111111"
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_a_world_is_saved_as_it_was_loaded(name):
-    file, overrides = load_game(name), {"match-ball": {"colour": "#00ff00", "mass": 0.1}}
-    played = overridden(file, overrides)
-    assert played != file and restored(played, file, overrides) == file
-
-
-def test_an_edit_is_saved_and_the_sites_values_are_not():
-    file = checked({"object": OBJECTS}, WorldFile, "world")
-    played = overridden(file, OVERRIDES)
-    edited = replace(played, objects=(replace(played.objects[0], colour="#abcdef", mass=2.0),))
-    (ball,) = restored(edited, file, OVERRIDES).objects
-    assert (ball.colour, ball.mass, ball.radius) == ("#abcdef", 2.0, None)
-
-
 def test_an_objects_own_values_are_overridden_one_by_one():
     file = checked({"object": [OBJECTS[0] | {"values": {"charge": 1, "heat": 2}}]}, WorldFile, "world")
     overrides = checked_overrides({"big": {"values": {"charge": 5, "wet": 1}}}, "site")
     played = overridden(file, overrides)
     assert played.objects[0].values == {"charge": 5, "heat": 2, "wet": 1}
-    edited = replace(played, objects=(replace(played.objects[0], values={"charge": 5, "heat": 9, "wet": 1}),))
-    assert restored(edited, file, overrides).objects[0].values == {"charge": 1, "heat": 9}
 
 
 def test_a_typed_option_beats_the_site():

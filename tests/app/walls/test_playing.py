@@ -66,6 +66,12 @@ def test_a_world_files_origin_is_the_sites_in_play_and_in_replay(tmp_path):
         )
 
 
+def test_a_player_with_no_place_does_not_stand_in_a_distant_viewers_way(tmp_path):
+    eye = [-0.4, 1.2, 3.5]  # the line of sight goes through the player's chest
+    play(tmp_path, write_site(tmp_path, screen=[FRONT], viewer={"position": eye}))
+    assert middle(magenta(pixels(tmp_path / "shot-front.png"))) == pytest.approx(on_front(eye), abs=0.6)
+
+
 def test_settings_and_overrides_apply_but_a_typed_option_wins(tmp_path, monkeypatch):
     settings = {"picture.size": "320x200", "tracking.visible": "hand", "play.difficulty": "real"}
     site = write_site(tmp_path, settings=settings, override={"mark": {"colour": "#00ff00"}})
