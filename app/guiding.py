@@ -21,17 +21,18 @@ from calibration.stations import StationFinder
 from engine.errors import UserError
 from engine.events import Role, Sample
 from engine.snapshot import Body, Score, Snapshot
+from engine.spatial.pose import Pose
 from engine.world.file import WorldFile
-from engine.world.objects import Floor
+from engine.world.objects import Floor, Racquet
 from engine.world.world import World
-from games.file import Rules
+from games.rules import Rules
 from tracking.align import Aligner
 from tracking.player import Player
 
 if TYPE_CHECKING:
     from app.screen import Screen
 
-STUDIO = WorldFile(objects=(Floor(name="floor", size=(3.0, 3.0)),))
+FLOOR = Floor(name="floor", size=(3.0, 3.0))
 FROM_BEHIND = Rules(camera=(1.7, 1.9, 2.9), look_at=(0.0, 1.15, 0.0))  # so that right is right
 ALIGNING = (
     "Hold the {} controller in the hand that wears the sensor. Draw big, slow circles, and turn your wrist."
@@ -44,6 +45,7 @@ class Prompt(NamedTuple):
     progress: float
     body: Body
     notice: str
+    racquet: Pose | None = None
 
 
 Show = Callable[[Prompt], None]
@@ -62,7 +64,8 @@ def calibrate_body(source: Source, player: Player, show: Show) -> Calibration:
                 aligner.add(role, sample.time_s, sample.pose)
             if role == "hand":
                 guide.feed(sample.time_s, aligner.at(sample.time_s))
-        show(Prompt(guide.instruction, guide.progress, guide.demonstration, tracker.health().message))
+        notice = tracker.health().message
+        show(Prompt(guide.instruction, guide.progress, guide.demonstration, notice, guide.racquet))
     if guide.result is None:
         raise UserError(f"{guide.failure}. The profile stays as it was")
     return source.headset.without_own(guide.result, player) if source.headset else guide.result
@@ -136,12 +139,17 @@ def in_window(screen: "Screen") -> Show:
     from app.screen import Frame
     from ui.guide import guide_overlay
 
-    studio, camera = World(STUDIO), Camera(FROM_BEHIND)
+    bare, camera = World(WorldFile(objects=(FLOOR,))), Camera(FROM_BEHIND)
+    equipped = World(WorldFile(objects=(FLOOR, Racquet(name="racquet"))))
 
     def show(prompt: Prompt) -> None:
         if any(event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE for event in screen.events()):
             raise UserError("stopped before the end, so nothing was changed")
-        snapshot = Snapshot(0.0, studio.things, studio.poses(), (prompt.body,), (), Score(), 0)
+        studio = equipped if prompt.racquet else bare
+        poses = studio.poses().copy()
+        if prompt.racquet:
+            poses[-1] = (*prompt.racquet.position, *prompt.racquet.rotation)
+        snapshot = Snapshot(0.0, studio.things, poses, (prompt.body,), (), Score(), 0)
         overlay = guide_overlay(prompt.instruction, prompt.progress, prompt.notice or screen.how_to_stop)
         screen.show(Frame(snapshot, camera, (), overlay))
 

@@ -16,7 +16,7 @@ from calibration.postures import Posture, build_of, demonstration, figure, mount
 from calibration.result import Calibration
 from engine.errors import UserError
 from engine.events import Role
-from engine.snapshot import Body
+from engine.snapshot import Body, Segment
 from engine.spatial.pose import Pose, compose
 from engine.spatial.rotation import turn_between
 from engine.spatial.vector import length
@@ -86,6 +86,14 @@ class Guide:
         before = self._holds[-1].posture if self._holds else postures.HANGING
         shown = postures.between(before, self.posture, min(self._waited_s / SHOWING_S, 1.0))
         return demonstration(self._player, shown)
+
+    @property
+    def racquet(self) -> Pose | None:
+        """Where the demonstration holds one, from the step that asks for it."""
+        if self._step < len(self._postures) - 1:
+            return None
+        x, y, z, qx, qy, qz, qw = self.demonstration.poses[Segment.HAND].tolist()
+        return compose(Pose((x, y, z), (qx, qy, qz, qw)), self._player.hand_from_racquet())
 
     def feed(self, time_s: float, sensors: Instant) -> None:
         """Poses in the tracker's frame, at one instant. The last call fits, and takes up to a second."""

@@ -13,6 +13,11 @@ from tracking.player import Mount, Mounts, Player
 
 METRES_IN = {"": 1.0, "m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 LENGTH = re.compile(r"(\d*[.,]?\d+)\s*(m|cm|mm|in|)")
+EXAMPLES = {
+    "height": "1.68, 168cm or 66in",
+    "upper_arm": "0.29, 29cm or 11.5in",
+    "forearm": "0.26, 26cm or 10in",
+}
 TAPE_SD_M = 0.01  # a joint's centre is hard to find from outside
 PROPORTION_SD_M = 0.02  # of a bone guessed from the rest of the body
 
@@ -38,7 +43,7 @@ def with_lengths(player: Player, typed: dict[str, str]) -> Calibration:
         option = f"--{name.replace('_', '-')}"
         match = LENGTH.fullmatch(text.strip().lower())
         if not match:
-            raise UserError(f'{option} is "{text}", but must be a length such as 0.29, 29cm or 11.5in')
+            raise UserError(f'{option} is "{text}", but must be a length such as {EXAMPLES[name]}')
         metres = round(float(match[1].replace(",", ".")) * METRES_IN[match[2]], 6)
         try:
             player = with_value(player, f"{name}_m", metres, f"{option} {text}")

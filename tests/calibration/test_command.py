@@ -73,6 +73,15 @@ def test_a_wrong_length_names_its_option(text):
         with_lengths(Player(), {"upper_arm": text})
 
 
+@pytest.mark.parametrize("name", ["height", "upper_arm", "forearm"])
+def test_the_examples_in_a_refusal_are_accepted(name):
+    with pytest.raises(UserError) as refusal:
+        with_lengths(Player(), {name: "tall"})
+    examples = str(refusal.value).split("such as ")[1].replace(" or", ",").split(", ")
+    metres = [getattr(with_lengths(Player(), {name: text}).player, f"{name}_m") for text in examples]
+    assert metres == pytest.approx([metres[0]] * 3, rel=0.03)
+
+
 def test_changing_hands_mirrors_the_mounts():
     right = Player(
         shoulder_m=(0.2, 0.0, 0.0), mounts=Mounts(hand=Mount((0.05, 0.02, 0.01), (0, 0.6, 0, 0.8)))

@@ -11,7 +11,8 @@ from calibration.linkage import ARM_ROLES
 from engine.events import ROLES
 from engine.snapshot import Segment
 from engine.spatial.pose import ORIGIN, Pose, compose
-from engine.spatial.rotation import from_heading, from_turn, turn_between
+from engine.spatial.rotation import from_heading, from_turn, rotate, turn_between
+from engine.spatial.vector import RIGHT, UP
 from tracking.player import Mount, Player
 
 TWO = ("hand", "back")
@@ -78,6 +79,15 @@ def test_sensors_and_transmitter_may_be_any_way_up(roles):
     assert math.dist(found.room_from_tracker.position, room.position) < 0.06
     assert found.player.forearm_m == pytest.approx(person.player.forearm_m, abs=0.015)
     assert found.player.grip_deg == pytest.approx(person.player.grip_deg, abs=3)
+
+
+@pytest.mark.parametrize("hand", ["right", "left"])
+def test_the_figure_holds_a_racquet_upright_once_the_grip_is_asked_for(hand):
+    guide = Guide(Player(hand=hand), TWO)
+    assert guide.racquet is None
+    Follower(hand=hand).follow(guide, TWO)
+    guide._waited_s = 1.0  # until the figure has reached its pose
+    assert rotate(guide.racquet.rotation, RIGHT) == pytest.approx(UP)
 
 
 def test_someone_who_ignores_the_guide_is_told_which_pose_was_missed():
