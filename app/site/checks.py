@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from app.site.file import LOOPBACK, Configuration, Site, Tracker, folded
 from app.site.roles import Named, duties, named
 from engine.errors import UserError
+from engine.events import ROLES
 from engine.sound.speakers import layout
 from games.file import DRILLS, GAMES, WORLDS
 from tracking.devices.catalogue import device_name
@@ -12,6 +13,8 @@ from tracking.live.address import parse_address
 
 MOST_OF_A_KIND = 256
 NEAREST_VIEWER_M = 0.01
+HIGHEST_EYE_M = 5.0
+MOST_STRETCH = 0.1
 
 
 def check_site(site: Site) -> None:
@@ -41,9 +44,13 @@ def check_site(site: Site) -> None:
     _check_screens(site)
     for tracker in site.trackers:
         try:
-            _check_device(tracker)
+            _check_device(site, tracker)
         except UserError as error:
             raise UserError(f'{site.path}: tracker "{tracker.name}": device: {error}') from None
+    if site.trackers and all(site.wand.sensor not in (each.sensors or ROLES) for each in site.trackers):
+        raise UserError(
+            f'{site.path}: wand: sensor is "{site.wand.sensor}", which no tracker has; add it to sensors'
+        )
     for each in site.applications:
         if (
             each.world.lower() not in GAMES + DRILLS + WORLDS
@@ -55,6 +62,19 @@ def check_site(site: Site) -> None:
             )
     for configuration in site.configurations:
         _check_configuration(site, configuration)
+
+
+def doubts(site: Site) -> Iterator[str]:
+    """What is allowed, but is more often a slip."""
+    if len({each.on_loopback for each in site.computers}) > 1:
+        hidden = ", ".join(each.name for each in site.computers if each.on_loopback)
+        yield f"no other machine can reach {hidden}; give each its address on the network"
+    if not 0 < (height_m := site.viewer.position[1]) < HIGHEST_EYE_M:
+        yield f"the viewer's eye is {height_m:g} m above the floor; lengths are in metres, and +Y is up"
+    for screen in site.screens:
+        (width_m, height_m), (columns, rows) = screen.size_m, screen.pixels
+        if abs((shape := width_m / columns / (height_m / rows)) - 1) > MOST_STRETCH:
+            yield f'a pixel of "{screen.name}" is {shape:.2f} times as wide as high; check corners and pixels'
 
 
 def _references(table: object) -> Iterator[tuple[str, str, str]]:
@@ -109,11 +129,14 @@ def _check_screens(site: Site) -> None:
             )
 
 
-def _check_device(tracker: Tracker) -> None:
+def _check_device(site: Site, tracker: Tracker) -> None:
     kind, _, place = tracker.device.partition(":")
     if tracker.emulated:
         device_name(kind)
-    elif tracker.device.lower() not in ("mouse", "openxr") and not (kind.lower() == "log" and place):
+    elif kind.lower() == "log" and place:
+        if not site.beside(place).is_file():
+            raise UserError(f"there is no file {site.beside(place)}; give its path from the site's folder")
+    elif tracker.device.lower() not in ("mouse", "openxr"):
         parse_address(tracker.device)
         if kind.lower() == "vrpn" and not tracker.axes:
             raise UserError('a VRPN server does not say which way is up; add axes = "room" or "tracker"')

@@ -8,6 +8,7 @@ from typing import Any
 import typer
 
 from app.cli import command_line
+from app.site.checks import doubts
 from app.site.file import Application, Site
 from app.site.overrides import changes, overridden
 from app.site.roles import Duty, duties
@@ -24,12 +25,10 @@ def listing(site: Site, world: str | None = None) -> Iterator[str]:
     if world:
         worlds[world] = _checked_world(site, world)
     yield f'{site.path}: "{site.name}" is valid'
+    yield from (f"Warning: {doubt}" for doubt in doubts(site))
     yield from columns(
         "Computers", [(each.name, f"{each.address}, port {each.port}") for each in site.computers]
     )
-    if len({each.on_loopback for each in site.computers}) > 1:
-        hidden = ", ".join(each.name for each in site.computers if each.on_loopback)
-        yield f"  Warning: no other machine can reach {hidden}; give each its address on the network"
     screens = [
         (s.name, "{:.2f} x {:.2f} m".format(*s.size_m), "{} x {} pixels".format(*s.pixels), s.stereo)
         for s in site.screens

@@ -11,6 +11,7 @@ from app.site.file import Screen, Site
 from app.viewing import Viewing
 from app.walls.pattern import pattern
 from app.walls.scene import Scene
+from app.walls.where import typed_options
 from engine.display.overlay import Box, Overlay, Place, Size, point_size
 from engine.display.view import through
 from engine.display.walls import WHOLE, Area, Pane, Shot, Walls, photograph
@@ -30,7 +31,7 @@ class Projection:
         self._screens = sorted(screens, key=lambda screen: screen.name != overlay)
         self._with_overlay = [screen.corners == corners for screen in self._screens]  # also its other eye
         self._area, self._viewing = site.overlay.area, viewing
-        usual = viewing.eye_spacing == Viewing.eye_spacing
+        usual = viewing.eye_spacing == Viewing.eye_spacing and "eye_spacing" not in typed_options()
         self._spacing_m = site.viewer.eye_spacing if usual else viewing.eye_spacing
         self._sides: list[tuple[str, ...]] = []
         self._panes: list[Pane] = []

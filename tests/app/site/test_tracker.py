@@ -59,6 +59,27 @@ def test_typed_roles_choose_among_the_sites_or_else_replace_them(site, typed, st
     assert {role: pose[0] for role, pose in sensors.items()} == stations
 
 
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        (
+            {"tracker": [{"name": "t", "device": "log:gone.csv"}]},
+            r'tracker "t": device: there is no file .*gone',
+        ),
+        (
+            {
+                "tracker": [{"name": "t", "device": "auto", "sensors": ["hand"]}],
+                "wand": {"sensor": "offhand"},
+            },
+            'wand: sensor is "offhand", which no tracker has',
+        ),
+    ],
+)
+def test_a_missing_log_or_wand_is_refused(tmp_path, tables, message):
+    with pytest.raises(UserError, match=message):
+        load_site(str(write_site(tmp_path, **tables)))
+
+
 def test_track_shows_the_sites_tracker(site, monkeypatch):
     assert {role: pose[0] for role, pose in run("track")["sensors"].items()} == {
         "back": 1,
