@@ -147,10 +147,11 @@ def measure(users, seconds, gathered=False, broadcast=False):
         hub_share, crowd_share = (used_s(hub.process, crowd) - cpu_s) / seconds
         name = f"{users} {'in one cell' if gathered else 'spread out'}{', broadcast' * broadcast}"
         median, worst = np.percentile(delays_ms, (50, 99))
+        memory = sum(each.memory_info().rss for each in (process, *process.children()))
         print(
             f"{name:26}{sent:8.1f}{median:8.1f}{worst:8.1f}{heard / 1e3:9.1f}"
             f"{max(wire_bytes() - wire) / seconds / 1e3:10.1f}"
-            f"{hub_share:9.0%}{process.memory_info().rss / 1e6:8.0f}{crowd_share:10.0%}",
+            f"{hub_share:9.0%}{memory / 1e6:8.0f}{crowd_share:10.0%}",
             flush=True,
         )
         assert len(probes[0].client.room.people()) == users

@@ -28,7 +28,7 @@ LISTENERS = {
     "4.5 m ahead": "0,6.5",
     "7 m away, outside the aura": "7,2",
 }
-SPEECH_S, STAY_S, PATIENCE_S = 1.5, 4.0, 120
+SPEECH_S, STAY_S, PATIENCE_S = 1.5, 3.2, 120
 
 
 class Heard(NamedTuple):

@@ -11,9 +11,9 @@ import pygame
 
 from app.club.asking import type_line
 from app.club.card import recall_card
+from app.hub.attached import attached
 from app.screen import Frame
 from app.stage import BACK_ENTRY, Entry, Stage
-from engine import children
 from engine.errors import UserError
 from engine.files import user_folder
 from ui.club.chat import question
@@ -123,7 +123,7 @@ def _hub(stage: Stage, *options: str) -> Iterator[None]:
     with (
         tempfile.TemporaryDirectory() as folder,
         (log := Path(folder, "hub.log")).open("wb") as errors,
-        children.start(children.python("app.hub.attached", *options), stderr=errors) as child,
+        attached("host", *options, stderr=errors) as child,
     ):
         while "Serving" not in log.read_text(errors="replace"):
             if child.poll() is not None:

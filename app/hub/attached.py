@@ -1,21 +1,26 @@
-"""`backwall host` as a child of the game, which ends when the game does, however that ends."""
+"""A `backwall` command as a child process, which ends when its parent does, however that ends."""
 
 import os
 import signal
-import sys
+import subprocess
 import threading
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from app import cli
-from engine.children import parents_pipes
+from engine import children
+
+
+def attached(*arguments: object, **options: Any) -> "subprocess.Popen[bytes]":
+    """Options are Popen's. Leaving it as a context ends the command, and waits for that."""
+    return children.start(children.python(__name__, *map(str, arguments)), **options)
 
 
 def _end_with(parent: BinaryIO) -> None:
-    parent.read()
+    os.read(parent.fileno(), 1)
     os.kill(os.getpid(), signal.SIGTERM)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with, args=parents_pipes()[:1], daemon=True).start()
-    sys.argv.insert(1, "host")
+    from app import cli
+
+    threading.Thread(target=_end_with, args=children.parents_pipes()[:1], daemon=True).start()
     cli.run()

@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil  # type: ignore[import-untyped]
 
 from app.hub import keys as keyring
+from app.hub.attached import attached
 from app.hub.premises import open_premises
-from app.online.resident import resident
 from engine.errors import UserError
 from engine.files import user_folder
 from engine.network.certificates import Authority
@@ -72,7 +72,12 @@ def serve(hosting: Hosting, seconds: float | None, opponent: int | None = None) 
         hub = stack.enter_context(closing(Hub(listen, desk.key, desk.keys.revoked, premises, journal)))
         desk.open()
         if opponent and isinstance(desk, _FirstDesk):
-            stack.enter_context(resident(desk.last_invitation, opponent))
+            _tell(f"The computer has {desk.last_invitation.stem}, and plays whoever is alone on a court.")
+            computer = stack.enter_context(attached("opponent", desk.last_invitation, "--level", opponent))
+            stack.callback(computer.kill)
+        for room in hub.rooms.values():
+            if room.renewed:
+                _tell(f"{room.name} has changed in the world file. Any edits return if you change it back.")
         rooms = ", ".join(hub.rooms) or "no room"
         _tell(f"Serving {rooms} on {listen}. Edits are kept in {state}. Ctrl-C ends it.")
         end_s, checked_s = time.perf_counter() + (math.inf if seconds is None else seconds), -math.inf

@@ -50,6 +50,9 @@ class Journal:
             raise UserError(f"{self._path} is damaged; move it away to start from the world's file") from None
         return state
 
+    def rooms(self) -> list[str]:
+        return [room for (room,) in self._run("select room from rooms", ())]
+
     def save(self, room: str, state: RoomState) -> None:
         oldest = state.number - CHECKPOINT_ENTRIES
         self._run("replace into rooms values (?, ?)", (room, encode(state)))

@@ -34,6 +34,8 @@ class Sequencer:
         """A room carries on from the journal, unless the world that it began as is no longer `fresh`'s."""
         self.name, self._journal, self._editor, self._send = name, journal, editor, send
         self._stored_as = f"{name} {fresh.origin}"
+        versions = [stored for stored in journal.rooms() if str(stored).rpartition(" ")[0] == name]
+        self.renewed = bool(versions) and self._stored_as not in versions  # its edits are set aside
         self.state = journal.load(self._stored_as) or fresh
         if (served := replace(self.state, files=fresh.files, grid=fresh.grid, game=fresh.game)) != self.state:
             self.state = replace(served, mark=fresh.mark)

@@ -136,6 +136,17 @@ def test_a_click_on_a_door_leads_to_a_match_that_is_seen_through_the_glass(membe
     members.until(lambda: watcher.place.side.playing and seen(watcher).keys() == {"One"})
 
 
+def test_two_who_are_left_waiting_on_a_court_each_meet(members):
+    one = members.join("One", game="squash-match")
+    members.until(lambda: one.visit.client.rooms["Squash 1"] == 1)
+    leaver = members.join("Leaver", game="squash-match")
+    members.until(lambda: one.visit.client.rooms["Squash 1"] == 2)
+    two = members.join("Two", game="squash-match")
+    assert [stay.place.room.name for stay in (one, leaver, two)] == ["Squash 1", "Squash 1", "Squash 2"]
+    leaver.go(None)
+    members.until(lambda: two.place.side.opponent == 1)
+
+
 def test_edits_reach_everybody_and_one_that_loses_is_taken_back(members):
     one, two = members.join("One", 2j), members.join("Two", 1 + 2j)
     one.visit.client.edit(

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -12,6 +13,7 @@ import pytest
 import soundfile
 import trimesh
 
+from app.club.courts import game_in
 from app.hub import inspector, keys
 from app.hub.serving import _public
 from backwall import Agent, UserError
@@ -23,6 +25,7 @@ from engine.network.client import Client
 from engine.network.invitation import load_invitation
 from engine.network.journal import Journal
 from engine.network.link import Address, free_address, parse_address
+from engine.network.room import Room
 from engine.properties import as_tables, checked
 from engine.world.editing import undoing
 from engine.world.world import World
@@ -190,11 +193,27 @@ def test_the_hub_refuses_an_edit_that_would_break_the_room_or_reach_outside_it(w
         inspector.edit(rooms["Hall"].world, edit, folder, set(rooms["Hall"].files))
 
 
+def test_a_room_is_a_court_by_its_portals_tag_or_its_own_match_and_never_by_its_name(tmp_path):
+    (path := tmp_path / "home.toml").write_text("""
+        room = [{ name = "Garage" }, { name = "Squash bar" }, { name = "Annexe" }]
+        game = { court = "racquetball", match = { sport = "racquetball", points = [3] } }
+        object = [{ name = "door", type = "portal", to = "Annexe", tags = ["squash-court"] }]
+    """)
+    states = inspector.load(str(path), 10, False)[0]
+    assert [state.game for state in states.values()] == ["racquetball", "", "squash-match"]
+    client = SimpleNamespace(rooms=states, courts={"Annexe": "squash-match"}, folder=None)
+    garage, annexe = (game_in(client, Room(name, states[name])) for name in ("Garage", "Annexe"))
+    assert (garage.game.match.points, annexe.game.match.sport) == ((3,), "squash")
+
+
 def test_invitations_are_kept_while_they_hold_and_nothing_else_is_overwritten(tmp_path):
     club, folder = keys.Keys(authority=Authority.create(), seats=2), tmp_path / "out"
     keys.deliver(keys.due_invitations(folder, club, HERE, False), tmp_path)
     assert keys.due_invitations(folder, club, HERE, False) == {}
     assert len(keys.due_invitations(folder, club, [Address("127.0.0.1", 7001)], False)) == 2
+    (folder / "seat-3.toml").write_text("my notes")
+    keys.withdraw_spares(folder, keys.Keys(authority=club.authority, seats=1))
+    assert sorted(path.name for path in folder.iterdir()) == ["seat-1.toml", "seat-3.toml"]
     (folder / "seat-2.toml").write_text("my notes")
     with pytest.raises(UserError, match="--force"):
         keys.due_invitations(folder, club, HERE, False)

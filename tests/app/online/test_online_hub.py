@@ -1,15 +1,16 @@
 """Online matches through a real hub."""
 
-import subprocess
 import time
 
 import psutil
+import pytest
 
 from app.online.headless import Pacer, computer_match
 from app.online.ledger import holders
+from app.online.opponent import keep_company
 from app.online.side import Side
 from app.online.spectator import Spectator
-from backwall import Agent
+from backwall import Agent, UserError
 from benchmarks.hosting import hosted
 from benchmarks.links import short_game
 from tests.engine.network.club import Club
@@ -80,13 +81,8 @@ def test_the_hosts_computer_plays_a_lone_visitor_and_makes_way_for_another(tmp_p
             sides[friend] = Side(friend, computer_match("squash-match", 1))
             match.feed.take = lambda: ([], [])  # the visitor puts the racquet down, which ends the rally
             play_until(lambda: holders(visitor.room) == (1, 2))
+        with pytest.raises(UserError, match="no court for racquetball; it has Squash match"):
+            keep_company(hub.invitation(2), 1, "racquetball")
         children = psutil.Process(hub.process.pid).children()
     assert children
     assert psutil.wait_procs(children, timeout=60)[1] == []
-
-
-def test_the_computer_needs_a_court(tmp_path, command):
-    with hosted(tmp_path, "squash-match", seats=1) as hub:
-        arguments = ["opponent", hub.invitation(1), "--game", "racquetball"]
-        result = subprocess.run([*command, *arguments], capture_output=True, text=True, timeout=240)
-    assert "no court for racquetball; it has Squash match" in result.stderr

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from app.online import seating
 from app.online.clock import Clock
 from app.online.ledger import KEYS, Stand, is_alone
-from app.online.seating import RESERVED_S
 from app.online.spectator import Spectator
 from app.replaying import replay_game
 from app.source import Choice
@@ -22,11 +22,28 @@ from engine.events import SetProperty
 from engine.network import protocol as wire
 from engine.online import Call, Hit, OnlineEdit, Standing
 from games.file import load_game
+from games.online.referee import OnlineReferee
 from tests.games.person import Person
 from ui.report.findings import Findings
 
 BAD = {"delay_s": 0.05, "jitter_s": 0.01, "loss": 0.02}
 SQUASH = short_game("squash-match", difficulty="real")
+
+
+@pytest.fixture
+def longest():
+    return 4
+
+
+@pytest.fixture(autouse=True)
+def brief_rallies(longest, monkeypatch):
+    """Everybody misses after the `longest` rally, since most tests wait for one to end."""
+    may = OnlineReferee.may_touch
+    monkeypatch.setattr(
+        OnlineReferee,
+        "may_touch",
+        lambda it, seat, careless: it.score.rally < longest and may(it, seat, careless),
+    )
 
 
 def pair(file=SQUASH, level=4, **faults):
@@ -107,6 +124,7 @@ def test_both_fly_the_very_same_ball_at_the_same_time():
     assert len(set(paths[0]) & set(paths[1])) >= 37  # of 40 ticks; the link is 12 ticks long
 
 
+@pytest.mark.parametrize("longest", [99])
 def test_the_drawn_ball_never_jumps_and_meets_the_drawn_racquet():
     net, one, _ = pair(short_game("racquetball", difficulty="real"), 4, delay_s=0.05, jitter_s=0.01)
     rows, gaps_m, steps_m = list(one.game.world.leaves), [], []
@@ -220,7 +238,8 @@ def test_somebody_who_crashes_gets_their_side_and_score_back(rally):
 
 
 @pytest.mark.parametrize("politely", [True, False])
-def test_the_next_in_line_takes_a_side_that_is_given_up(politely):
+def test_the_next_in_line_takes_a_side_that_is_given_up(politely, monkeypatch):
+    monkeypatch.setattr(seating, "RESERVED_S", 5.0)
     net, one, two = pair(level=1, **BAD)
     net.until(lambda: one.score.in_play)
     third = net.play(4, SQUASH)
@@ -230,7 +249,7 @@ def test_the_next_in_line_takes_a_side_that_is_given_up(politely):
     assert one.side.in_demand
     assert third.side.notice == "Waiting for a free side"
     two.side.leave() if politely else net.kill(two)
-    net.until(lambda: one.side.opponent == 4, most_s=3 if politely else RESERVED_S + 3)
+    net.until(lambda: one.side.opponent == 4, most_s=3 if politely else 8)
     net.run(0.1)
     assert one.score.points == (0, 0)
     assert not fourth.side.playing

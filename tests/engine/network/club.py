@@ -15,7 +15,7 @@ from engine.network.hub import Hub, Premises
 from engine.network.invitation import Invitation, holder_name
 from engine.network.journal import Journal
 from engine.network.link import free_address
-from engine.network.protocol import Changed
+from engine.network.protocol import Changed, digest_of, encode
 from engine.network.sequencer import new_mark
 from engine.network.state import RoomState, difference
 from engine.network.transfer import file_digest
@@ -48,7 +48,7 @@ def two_rooms(files=(), broadcast=False, objects=OBJECTS):
         "hall": Grid.over((0, 0), (100, 100), 10, broadcast),
         "court": Grid.over((0, 0), (6, 12), 10, broadcast),
     }
-    world, origin = {"object": objects}, repr(objects)
+    world, origin = {"object": objects}, digest_of(encode(objects))
     rooms = {name: RoomState(world, digests, grid, new_mark(), origin=origin) for name, grid in grids.items()}
     return Premises(rooms, {file_digest(path): path for path in files}, editor)
 

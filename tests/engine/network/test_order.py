@@ -223,6 +223,7 @@ def test_clients_follow_a_hub_that_comes_back_with_another_world(club):
     club.start()
     club.settle()
     assert shown(club, ann) == {"object": [{"name": "new"}]}
+    assert club.hubs_room(ann).renewed
 
 
 def test_files_and_large_snapshots_come_by_their_hash_and_only_once(tmp_path):
