@@ -60,9 +60,9 @@ def measure(speakers):
 def crowd_share(sound, loops=0, talkers=0):
     from engine.sound.voices import Voices
     from tests.engine.sound.network import packets
-    from tests.engine.sound.studio import TONE
+    from tests.engine.sound.studio import TONE, start
 
-    playing, voices = [sound.start(TONE, None, 0.1, loop=True) for _ in range(loops)], Voices(sound, 10.0)
+    playing, voices = [start(sound, TONE, None, 0.1, loop=True) for _ in range(loops)], Voices(sound, 10.0)
     said, start_s, start_cpu_s = packets(), time.monotonic(), time.process_time()
     for number, packet in enumerate(said):
         for place, each in enumerate(playing):

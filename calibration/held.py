@@ -23,7 +23,7 @@ from calibration.postures import (
     mount_frame,
 )
 from calibration.result import Calibration, measured
-from calibration.unknowns import body_priors, calibrated, mount, side
+from calibration.unknowns import body_priors, calibrated, mount
 from engine.errors import UserError
 from engine.snapshot import Floats
 from engine.spatial.pose import ORIGIN, Pose, compose
@@ -94,9 +94,8 @@ def fit_poses(player: Player, holds: Sequence[Hold]) -> Calibration:
 
     fit = estimate(priors, residuals, start)
     missed = np.array([fit.values[f"miss {index}"] / misses for index in range(len(holds))])
-    if (np.hstack([missed, residuals(fit.values).reshape(len(holds), -1)]) ** 2).sum(
-        axis=1
-    ).max() > MAX_MISFIT:
+    misfits = np.hstack([missed, residuals(fit.values).reshape(len(holds), -1)])  # a row for each pose
+    if (misfits**2).sum(axis=1).max() > MAX_MISFIT:
         raise UserError(
             f"the sensors do not fit the poses: a strap slipped, a pose was not the one shown, or the hand "
             f"sensor is not on the {player.hand} hand; check them and try again"
@@ -118,7 +117,7 @@ def fit_grip(found: Calibration, tracker_from_sensor: Pose) -> Calibration:
     player = found.player
     room_from_sensor = compose(found.room_from_tracker or ORIGIN, tracker_from_sensor)
     x, y, z = rotate(player.mount("hand").rotation, unrotate(room_from_sensor.rotation, UP))
-    grip_rad = math.atan2(-z, side(player) * x)
+    grip_rad = math.atan2(-z, player.side * x)
     if abs(y) > math.sin(MAX_GRIP_LEAN_RAD) or not GRIP_RANGE_RAD[0] <= grip_rad <= GRIP_RANGE_RAD[1]:
         raise UserError(
             "the racquet was not upright, or the hand sensor's strap slipped; check it and try again"
@@ -133,7 +132,7 @@ def fit_grip(found: Calibration, tracker_from_sensor: Pose) -> Calibration:
 def _shrugged(player: Player, values: Values, posture: Posture) -> Build:
     x, y, z = vector(values["shoulder"])
     _, up, back = rotate(posture.upper_arm, RIGHT)
-    shoulder = add_scaled((side(player) * x, y, z), (0.0, up + 0.5, back), values["shrug"].item())
+    shoulder = add_scaled((player.side * x, y, z), (0.0, up + 0.5, back), values["shrug"].item())
     return Build(values["upper_arm"].item(), values["forearm"].item(), shoulder)
 
 

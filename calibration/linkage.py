@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from calibration.estimate import Values
-from calibration.unknowns import mount, side
+from calibration.unknowns import mount
 from engine.events import Role
 from engine.snapshot import Floats
 from engine.spatial.pose import Pose, apply, invert
@@ -47,7 +47,7 @@ class Linkage:
         """A column for each instant, and the rows of `Row`."""
         hand, back, elbow = (mount(self.player, values, role) for role in ARM_ROLES)
         forearm_m, (offset_m, slope) = values["forearm"], values["hinge"]
-        along_bone = (-side(self.player) * values["upper_arm"].item(), 0.0, 0.0)
+        along_bone = (-self.player.side * values["upper_arm"].item(), 0.0, 0.0)
         wrists = _carried(elbow, self._elbow_from_hand, invert(hand).position)
         shoulders = _carried(back, self._back_from_elbow, apply(invert(elbow), along_bone))
         return np.vstack(

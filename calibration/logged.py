@@ -14,11 +14,11 @@ from tracking.align import GAP_S, SAME_INSTANT_S
 from tracking.arm.joint_table import takes
 from tracking.player import Player
 from tracking.roles import assign_roles
-from tracking.table import SENSOR_CODES, SENSORS, Table, to_samples
+from tracking.table import SENSOR_CODES, Table, sensors_of, to_samples
 
 
 def fit_log(table: Table, player: Player, wanted: Sequence[Role] | None) -> Calibration:
-    roles = assign_roles([SENSORS[code] for code in np.unique(table["sensor"])], wanted)
+    roles = assign_roles(sensors_of(table), wanted)
     missing = [role for role in ARM_ROLES if role not in roles.values()]
     if missing:
         raise UserError(

@@ -72,8 +72,3 @@ def calibrated(start: Player, fit: Estimate) -> Calibration:
             f"no human arm fits (upper arm {measures['upper_arm']}, forearm {measures['forearm']}); "
             "check that each is worn where its role says, and that positions are in the right unit"
         ) from None
-
-
-def side(player: Player) -> float:
-    """The sign of X along the racquet arm."""
-    return -1.0 if player.left_handed else 1.0

@@ -1,7 +1,5 @@
 """The state of a game: all that its players, human or not, may look at."""
 
-from typing import Literal
-
 import numpy as np
 
 from engine.events import TICK_HZ, SetPlayArea
@@ -15,6 +13,7 @@ from games.forecast import STANCE_M, Forecast, Reach, backhand_line_m
 from games.referee.bodies import apart_m
 from games.referee.referee import Referee
 from games.referee.sports import Sport
+from games.rules import FootworkKind
 from tracking.player import Player
 from tracking.rig import Avatar, Rig
 
@@ -37,7 +36,7 @@ class Seat:
     @property
     def side(self) -> float:
         """The sign of X on the forehand side."""
-        return -1.0 if self.rig.player.left_handed else 1.0
+        return self.rig.player.side
 
     @property
     def chest(self) -> Vector:
@@ -76,7 +75,7 @@ class Arena:
         return self.seats[PLAYER].avatar
 
     @property
-    def footwork(self) -> Literal["none", "glide", "blink"]:
+    def footwork(self) -> FootworkKind:
         """A player who sees through their own eyes is never moved unasked, and never in full view."""
         if "head" in self.rig.roles.values() and not self.rig.in_room:
             return "none" if self.rules.footwork in (None, "none") else "blink"

@@ -41,10 +41,10 @@ SKILLS = {
 
 
 class AutoPlayer:
-    def __init__(self, game: Arena, level: int, seed: int, seat: int = PLAYER) -> None:
+    def __init__(self, arena: Arena, level: int, seed: int, seat: int = PLAYER) -> None:
         self.level = level
         self.shot: Shot | None = None  # the last that it swung for
-        self._arena, self._seat, self._puppet = game, seat, Puppet(game, seat)
+        self._arena, self._seat, self._puppet = arena, seat, Puppet(arena, seat)
         self._chance = random.Random(2 * seed + seat)
         self._goal = self._puppet.home
         self._watched: Forecast | None = None
@@ -100,7 +100,7 @@ class AutoPlayer:
         aim, hand_error = self._wobble(steadiness * skill.aim_error_m), skill.hand_error
         if self._planner:
             self.shot = self._planner.shot().shifted(
-                ZERO if self._planner.is_exact else (aim[0], 0.5 * aim[1], 0)
+                ZERO if self._planner.feeds else (aim[0], 0.5 * aim[1], 0)
             )
             hand_error += skill.hurry * min(meeting.strain, OVERSTRAINED)
             hand_error += skill.tiring * arena.referee.score.rally**2

@@ -6,12 +6,7 @@ from engine.events import TICK_HZ
 from engine.spatial.vector import FORWARD, UP, Vector, across, add_scaled, length, scale, sub, unit
 from engine.world.world import World
 
-BOUNCES_BEFORE_M = (
-    1.7,
-    2.4,
-    1.1,
-    3.2,
-)  # the places tried for a feed's bounce, ahead of where it is to be met
+BOUNCES_BEFORE_M = (1.7, 2.4, 1.1, 3.2)  # tried for a feed's bounce, ahead of where it is to be met
 NEAR_ENOUGH_M = 0.15  # in height
 
 

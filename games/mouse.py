@@ -18,7 +18,7 @@ AIM_GAIN = 2.0  # a pointer beside the ball sends it that way, by this many time
 SERVE_AIM, DRILL_AIM = 0.1, 0.6  # of that gain
 LOWEST_AIM_M = 0.55  # above the tin: on a full court, a pointer below the ball hits it lower, and harder
 LOW_HASTE = 0.25  # the share of its time of flight that such a shot saves
-BREATHER_S = 0.3  # a click this soon after a lost rally was a late swing, not a serve
+LATE_CLICK_S = 0.3  # a click this soon after a lost rally was a late swing, not a serve
 
 
 class MousePlayer:
@@ -81,7 +81,7 @@ class MousePlayer:
         if forecast and self.game.rules.full_court and (meeting := self.coming()):
             self._planner(forecast, meeting).think()
         if not self.game.referee.score.in_play:
-            if clicked and self.game.idle_s >= BREATHER_S:
+            if clicked and self.game.idle_s >= LATE_CLICK_S:
                 edits.append(Serve())
         elif not self._puppet.swinging and (clicked or (self.automatic and self._is_time())):
             self._swing(forecast)

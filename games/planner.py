@@ -41,23 +41,19 @@ class Planner:
         self._reach = arena.reach(arena.referee.book.next_seat(self._play))
         if arena.rules.match:
             self._reach = self._reach._replace(feet=arena.waiting_place)
-        self._feeds = arena.rules.match is not None and self._reach.spot is not None
-        self._kinds: Sequence[Kind] = ("serve",) if self._play.serve else ("rally",) if self._feeds else kinds
-        self._strain = 0.0 if self._feeds else strain
+        # The ball has to go just where it is sent, to a player who cannot go after it.
+        self.feeds = arena.rules.match is not None and self._reach.spot is not None
+        self._kinds: Sequence[Kind] = ("serve",) if self._play.serve else ("rally",) if self.feeds else kinds
+        self._strain = 0.0 if self.feeds else strain
         self._ticks = self._trials = 0
         self._best: tuple[float, Shot, Meeting | None] | None = None
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether the ball has to go just where it is sent, to a player who cannot go after it."""
-        return self._feeds
 
     def think(self) -> None:
         """Call once a tick."""
         self._ticks += 1
         if self._ticks % TICKS_PER_TRIAL or self._trials >= MOST_TRIALS:
             return
-        if self._trials < TRIALS or self._feeds or (self._best and self._best[0] >= BAD):
+        if self._trials < TRIALS or self.feeds or (self._best and self._best[0] >= BAD):
             self._try()
 
     def shot(self) -> Shot:
@@ -109,7 +105,7 @@ class Planner:
             return -forecast.outcome.points if forecast.outcome.points else BAD
         if forecast.outcome.verdict in ("lost", "fault", "let"):
             return 2 * BAD
-        if self._feeds:
+        if self.feeds:
             return forecast.best.strain if forecast.best else BAD
         strain = min(forecast.best.strain, WINNER) if forecast.best else WINNER
         wait_s = (forecast.best.tick - self._arena.world.tick) / TICK_HZ if forecast.best else 0.0

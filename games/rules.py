@@ -8,7 +8,7 @@ from engine.properties import Position, about, quantity
 from engine.spatial.vector import Vector, clamp
 
 Difficulty = Literal["easy", "medium", "real"]
-Footwork = Literal["none", "glide", "blink"]
+FootworkKind = Literal["none", "glide", "blink"]
 Points = Annotated[int, quantity("", 1, 1000)]
 
 
@@ -93,7 +93,7 @@ class Rules(msgspec.Struct, frozen=True):
     pace: Annotated[float, quantity("", 0.2, 1, "of the ball and the opponent; 1 is real time")] | None = None
     racquet_size: Annotated[float, quantity("", 0.5, 2, "times the player's racquet's own")] | None = None
     strict: Annotated[bool, about("call foot faults, hinders and double hits")] | None = None
-    footwork: Annotated[Footwork, about("how the player is carried to the ball")] | None = None
+    footwork: Annotated[FootworkKind, about("how the player is carried to the ball")] | None = None
 
     def __post_init__(self) -> None:
         if not all(low + 1 <= high for low, high in zip(self.low, self.high, strict=True)):

@@ -81,6 +81,11 @@ class Player(msgspec.Struct, frozen=True):
         return self.hand == "left"
 
     @property
+    def side(self) -> float:
+        """The sign of X on the racquet arm's side."""
+        return -1.0 if self.left_handed else 1.0
+
+    @property
     def size(self) -> float:
         """How many times the standard body this one is, going by its height, or else by its arm."""
         if self.height_m:

@@ -225,7 +225,7 @@ class Rig:
         if role == "hand":  # a hand faces nowhere, unless the player points the racquet and presses the key
             shaft = rotate(compose(sensor, self._poser.sensor_from_racquet).rotation, RIGHT)
             heading_rad = math.atan2(-shaft[0], -shaft[2]) if self._pointing and abs(shaft[1]) < 0.8 else 0.0
-        place = add_scaled(self._waist, (-x if self.player.left_handed else x, y, z), self.player.size)
+        place = add_scaled(self._waist, (self.player.side * x, y, z), self.player.size)
         turn = Pose(place, from_heading(-heading_rad))
         return compose(
             Pose(apply(turn, scale(segment.position, -1)), turn.rotation), self._level_from_tracker

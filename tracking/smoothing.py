@@ -8,8 +8,8 @@ import math
 
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import normalised
+from tracking.align import GAP_S
 
-GAP_S = 0.1  # after a longer silence, earlier samples say nothing about the next
 AVERAGE_S = 0.06  # longer is calmer, but takes longer to settle
 RESTING_M = 0.005  # twice the noise of a magnetic tracker: 1 mm and 0.15 degrees on each axis
 MOVING_M = 0.012  # reached at a steady 0.2 m/s or 0.5 rad/s; the output is never further from the sample

@@ -145,10 +145,8 @@ class Results:
         """Numbered, so that any name makes one that is safe and its own."""
         name = "-".join(re.findall(r"[A-Za-z0-9]+", participant))[:40] or "participant"
         taken = {path.name.partition("-")[0] for path in self.folder.glob("*")}
-        return (
-            self.folder
-            / f"{next(n for n in map('{:03}'.format, itertools.count(1)) if n not in taken)}-{name}"
-        )
+        number = next(n for n in itertools.count(1) if f"{n:03}" not in taken)
+        return self.folder / f"{number:03}-{name}"
 
     def _check_same(self, other: Progress) -> None:
         if other.dry_run != self.progress.dry_run:

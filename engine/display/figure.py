@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.display.mesh import TINTED, Mesh, Ring, egg, joined, lathe, mirrored, on_bone, tube
-from engine.spatial.vector import Vector
 
 SKIN, HAIR, EYES, LIPS = "#dca47e", "#40291c", "#1c1a20", "#a05a48"
 SHIRT, TRIM, SHORTS = TINTED, "#f6f6f2", "#1b2540"
@@ -82,8 +81,8 @@ def _head() -> Mesh:
     )
 
 
-def _round(axis: int, *profile: tuple[float, float, str], origin: Vector = (0.0, 0.0, 0.0)) -> Mesh:
-    return lathe(axis, [Ring(along, r, r, paint) for along, r, paint in profile], sides=12, origin=origin)
+def _round(axis: int, *profile: tuple[float, float, str]) -> Mesh:
+    return lathe(axis, [Ring(along, r, r, paint) for along, r, paint in profile], sides=12)
 
 
 def _upper_arm() -> Mesh:

@@ -8,12 +8,12 @@ from OpenGL import GL
 
 from engine.display import figure, scoreboard
 from engine.display.gpu import INSTANCE_WIDTH, Batch, Block, Buffer, Programs, Stream, rgba
+from engine.display.instances import ROOM_VECTORS, Instances
 from engine.display.lettering import Lettering
 from engine.display.mesh import Mesh, square
 from engine.display.overlay import Mark, Overlay, Panel, Size
 from engine.display.signs import Signs
 from engine.display.skeleton import BONES, Skeleton
-from engine.display.stage import ROOM_VECTORS, Stage
 from engine.display.stereo import Display
 from engine.display.traces import Traces, fence, ring
 from engine.display.view import NEAR_M, View
@@ -46,7 +46,7 @@ class Renderer:
         self._fences, self._veil = Stream(square()), Stream(square())
         self._signs = Signs(self._programs)
         self._eyes = 1
-        self._stage: Stage | None = None
+        self._instances: Instances | None = None
         self._batches: dict[str, list[Batch]] = {}
         self._skeletons: list[Skeleton] = []
         GL.glBlendFunc(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA)
@@ -56,21 +56,21 @@ class Renderer:
         self._racquet = models.get("racquet")
         self._figure.delete()
         self._figure = Batch(figure.figure(models), self._one, count=1)
-        if self._stage:
-            self._stage.delete()
-        self._stage = None
+        if self._instances:
+            self._instances.delete()
+        self._instances = None
 
     def prepare(self, snapshot: Snapshot, marks: Sequence[Mark]) -> None:
-        stage = self._stage
-        if stage is None or (stage.things is not snapshot.things and stage.things != snapshot.things):
-            if stage is not None:
-                stage.delete()
-            stage = self._stage = Stage(snapshot, self._racquet)
-            self._batches, self._board_panel = stage.batches, stage.scoreboard
+        instances, things = self._instances, snapshot.things
+        if instances is None or (instances.things is not things and instances.things != things):
+            if instances is not None:
+                instances.delete()
+            instances = self._instances = Instances(snapshot, self._racquet)
+            self._batches, self._board_panel = instances.batches, instances.scoreboard
             self._skeletons = []
-            self._traces = Traces(snapshot, stage.followed_balls)
-        stage.things = snapshot.things
-        self._room.fill(stage.move(snapshot.poses, snapshot.effects))
+            self._traces = Traces(snapshot, instances.followed_balls)
+        instances.things = things
+        self._room.fill(instances.move(snapshot.poses, snapshot.effects))
         worn = [body.colour for body in snapshot.bodies]
         self._shirts = tuple(own or usual for own, usual in zip([*worn, "", ""], cycle(figure.SHIRTS)))
         self._board_face = (

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.display.mesh import TINTED, VERTEX_WIDTH, Mesh, Ring, egg, joined, lathe
 from engine.snapshot import Flow, Form
-from engine.spatial.vector import ZERO, Vector, add_scaled, length, scale, unit
+from engine.spatial.vector import ZERO, Vector, add_scaled, clamp, length, scale, unit
 
 POST_M = 0.04  # half the thickness of a doorway's frame
 SIDES = 32
@@ -65,28 +65,22 @@ def streaks(flow: Flow, form: Form, half: Vector) -> Iterator[tuple[Vector, Vect
     """Short runs along a field, scattered through it: both ends, a phase, and runs a second."""
     chance, (x, y, z) = random.Random(0), half
     run_m = min(sorted(half)[1] * 0.7, LONGEST_STREAK_M)
-    wanted = min(max(STREAKS_PER_M2 * (x * y + y * z + z * x), STREAKS[0]), STREAKS[1])
+    wanted = clamp(STREAKS_PER_M2 * (x * y + y * z + z * x), *STREAKS)
     for _ in range(20 * STREAKS[1]):
         middle = _times((chance.uniform(-1, 1), chance.uniform(-1, 1), chance.uniform(-1, 1)), half)
         value = add_scaled(flow.along, unit(middle, ZERO), flow.outward)
         value = add_scaled(value, unit((middle[2], 0.0, -middle[0]), ZERO), flow.swirl)
         start, end = (add_scaled(middle, scale(unit(value, ZERO), run_m), side) for side in (-0.5, 0.5))
         if start != end and _inside(form, half, start) and _inside(form, half, end):
-            yield (
-                start,
-                end,
-                chance.random(),
-                min(max(length(value) / (6 * run_m), STREAK_HZ[0]), STREAK_HZ[1]),
-            )
+            yield start, end, chance.random(), clamp(length(value) / (6 * run_m), *STREAK_HZ)
             if (wanted := wanted - 1) <= 0:
                 return
 
 
 def _inside(form: Form, half: Vector, point: Vector) -> bool:
     x, y, z = (abs(part) / extent for part, extent in zip(point, half, strict=True))
-    return {"box": max(x, y, z), "sphere": math.hypot(x, y, z), "cylinder": max(math.hypot(x, z), y)}[
-        form
-    ] <= 1
+    reaches = {"box": max(x, y, z), "sphere": math.hypot(x, y, z), "cylinder": max(math.hypot(x, z), y)}
+    return reaches[form] <= 1
 
 
 def _times(a: Vector, b: Vector) -> Vector:

@@ -3,7 +3,7 @@
 import math
 
 from engine.display.gait import Gait
-from engine.display.stage import SOLID_BLUR
+from engine.display.instances import SOLID_BLUR
 from engine.display.traces import Instance
 from engine.snapshot import Body, Evidence, Segment
 from engine.spatial.rotation import NO_ROTATION, from_heading, heading, rotate

@@ -18,12 +18,6 @@ LOWEST_HZ, HIGHEST_HZ = 4_000, 192_000
 BLOCK = 65_536  # samples decoded at once
 
 
-def check_sound(path: Path) -> None:
-    """Refuse a file whose header shows that it cannot be played."""
-    with _opened(path):
-        pass
-
-
 def load_clip(path: Path) -> Clip:
     """Its channels are mixed into one, since a sound comes from one place."""
     with _opened(path) as file:

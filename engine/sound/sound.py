@@ -18,7 +18,7 @@ from engine.sound.foley import Foley
 from engine.sound.output import Clip, Output, Unavailable, Voice, playable
 from engine.sound.soundtrack import Soundtrack
 from engine.sound.speakers import Layout, Speakers, layout
-from engine.sound.streams import Playing, Stream, Streams
+from engine.sound.streams import Stream, Streams
 from engine.sound.tape import Tape
 from engine.spatial.pose import ORIGIN, Pose
 from engine.spatial.vector import Vector, clamp
@@ -137,14 +137,8 @@ class Sound:
         self._sounding_until_s = max(self._sounding_until_s, self._time_s + clip.seconds / voice.pitch)
         self._post(methodcaller("play", voice, self._ear))
 
-    def start(
-        self, clip: Clip, position: Vector | None, gain: float = 1.0, pitch: float = 1.0, loop: bool = False
-    ) -> Playing:
-        """Like `play`, for a sound that is long, loops or moves."""
-        self.stream(playing := Playing(clip, position, gain, pitch, loop))
-        return playing
-
     def stream(self, stream: Stream) -> None:
+        """Like `play`, for a sound that is long, loops or moves."""
         if self._foley or not self._settled.is_set():
             self._jobs.put(lambda _: self._streams.add(stream))
 

@@ -26,20 +26,18 @@ def aura(distance_m: float, cell_m: float) -> float:
 class Voices:
     def __init__(self, sound: Sound, cell_m: float) -> None:
         self.cell_m = cell_m
-        self.muted: set[str] = set()
         self._sound = sound
         self._positions: dict[str, Vector] = {}
-        self._spoke_s: dict[str, float] = {}  # the most recent is last
+        self._spoke_s: dict[str, float] = {}
         self._talkers: dict[str, Talker] = {}
 
     def add(self, name: str, packet: bytes, now_s: float) -> bool:
         """Packets may come late, twice, out of order or never. False, and no harm, if it is malformed."""
         if (speech := unpack(packet)) is None:
             return False
-        self._spoke_s.pop(name, None)
         self._spoke_s[name] = now_s
         if len(self._spoke_s) > MOST_PEOPLE:
-            self.forget(next(iter(self._spoke_s)))
+            self.forget(min(self._spoke_s, key=self._spoke_s.__getitem__))
         if not self.gain(name, self._sound.ear):
             return True
         if (talker := self._talkers.get(name)) and not talker.over:
@@ -55,7 +53,7 @@ class Voices:
         self._positions[name] = position
 
     def forget(self, name: str) -> None:
-        """Somebody has left. If they were muted, they stay so."""
+        """Somebody has left, or been muted. They fall silent at once."""
         self._positions.pop(name, None)
         self._spoke_s.pop(name, None)
         self._talkers.pop(name, None)
@@ -65,13 +63,8 @@ class Voices:
 
     def gain(self, name: str, ear: Pose) -> float:
         position = self.position(name)
-        away_m = math.inf if position is None or name in self.muted else distance(position, ear.position)
+        away_m = math.inf if position is None else distance(position, ear.position)
         return aura(away_m, self.cell_m)
-
-    def talking(self, now_s: float) -> dict[str, float]:
-        """Who is speaking, and the gain at which each is heard."""
-        speaking = (name for name, spoke_s in self._spoke_s.items() if now_s - spoke_s < TALKING_S)
-        return {name: self.gain(name, self._sound.ear) for name in speaking}
 
 
 class Talker:

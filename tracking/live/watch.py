@@ -1,13 +1,12 @@
 """What `track` shows of a stream of samples: each sensor's rate and noise, and distortion of the field."""
 
-import math
-import statistics
 from collections import deque
 
 from engine.events import Sample
 from engine.spatial.pose import Pose, compose, invert
 from engine.spatial.rotation import turn_between
 from engine.spatial.vector import Vector, distance, length
+from tracking.noise import noise_m
 from tracking.table import SENSOR_CODES
 
 RECENT = 120  # samples that rate and noise are taken from
@@ -32,13 +31,7 @@ class SensorWatch:
         return (len(self.recent) - 1) / span_s if span_s > 0 else 0.0
 
     def noise_m(self) -> float:
-        """On each axis. Third differences leave little of a smooth movement, and their median less still."""
-        sizes = []
-        for values in zip(*(sample.pose.position for sample in self.recent), strict=True):
-            runs = zip(values, values[1:], values[2:], values[3:], strict=False)
-            sizes += [abs(a - 3 * b + 3 * c - d) for a, b, c, d in runs]
-        normal = statistics.NormalDist(sigma=math.sqrt(20))  # of a third difference of unit noise
-        return statistics.median(sizes) / normal.inv_cdf(0.75) if sizes else 0.0
+        return noise_m([sample.pose.position for sample in self.recent]) or 0.0
 
     def is_still(self) -> bool:
         last = self.recent[-1]

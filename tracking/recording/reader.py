@@ -103,9 +103,6 @@ class Recording:
         """`time_s` and `duration_s` of each frame that was shown."""
         return self._gather(History(0, ()), FRAMES).frames
 
-    def facts(self) -> dict[str, Any]:
-        return self._gather(History(0, ()), FACTS).facts
-
     def history(self, names: Sequence[str] = ()) -> History:
         """Everything in one pass, with the poses of the named things."""
         history = self._gather(History(self.tick_count, names), SAMPLES, TICKS, FRAMES, FACTS)

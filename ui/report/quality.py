@@ -1,7 +1,6 @@
 """How well the sensors and the display kept up."""
 
 import math
-import statistics
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from engine.events import ROLES, Role, UseSensors
 from engine.snapshot import Floats
 from tracking.align import GAP_S
+from tracking.noise import noise_m
 from tracking.recording.history import History
 from tracking.roles import with_spares
 from tracking.table import SENSOR_CODES, SENSORS, Table, sensors_of
@@ -18,7 +18,6 @@ Mask = NDArray[np.bool_]
 
 LATE = 1.5  # of the display's period: a frame that took this long missed its turn
 NOISE_SAMPLES = 50_000  # more would not change the estimate
-THIRD_DIFFERENCE = statistics.NormalDist(sigma=math.sqrt(20)).inv_cdf(0.75)  # its median size, in unit noise
 
 
 class Track(NamedTuple):
@@ -43,10 +42,8 @@ class Track(NamedTuple):
         steps_s = steps_s[(steps_s >= 0) & (steps_s <= max(GAP_S, 3 * median(steps_s)))]
         return float(1 / steps_s.mean()) if steps_s.any() else math.nan
 
-    def noise_m(self, samples: Table) -> float:
-        """On each axis. Third differences leave little of a smooth movement, and their median less still."""
-        positions = samples["position"][self.rows[:NOISE_SAMPLES]]
-        return median(np.abs(np.diff(positions, 3, axis=0))) / THIRD_DIFFERENCE
+    def noise_m(self, samples: Table) -> float | None:
+        return noise_m(samples["position"][self.rows[:NOISE_SAMPLES]])
 
     def lag_s(self, samples: Table) -> float:
         return median(samples["arrival_s"][self.rows] - self.time_s)

@@ -124,10 +124,7 @@ def _shot(
 ) -> Shot:
     tick, contact = touches[0]
     by, poses = cast.racquets[contact.surface], history.poses[contact.surface]
-    start, end = (
-        as_pose(poses[max(tick - 1, 0)]),
-        as_pose(poses[tick]),
-    )  # the engine sweeps evenly between them
+    start, end = as_pose(poses[max(tick - 1, 0)]), as_pose(poses[tick])  # swept evenly by the engine
     racquet = blend(start, end, 1 - (float(history.time_s[tick]) - contact.time_s) * TICK_HZ)
     tip_m, _, across_m = apply(invert(racquet), contact.point)
     mirrored = by == "player" and history.left_handed[tick]  # a left hand holds the racquet turned about

@@ -13,6 +13,7 @@ from engine.sound import al
 from engine.sound.openal import OpenAL
 from engine.sound.output import RATE_HZ, Clip, Unavailable
 from engine.sound.sound import Sound
+from engine.sound.streams import Playing
 from engine.sound.tape import PERIOD_S
 from engine.spatial.rotation import NO_ROTATION, normalised
 
@@ -160,3 +161,8 @@ def decay_s(samples):
     down_db = 10 * np.log10(left / left[0] + 1e-12)
     fitted = np.flatnonzero((down_db < -5) & (down_db > -25))
     return -60 / np.polyfit(fitted / RATE_HZ, down_db[fitted], 1)[0]
+
+
+def start(sound, clip, position, gain=1.0, pitch=1.0, loop=False):
+    sound.stream(playing := Playing(clip, position, gain, pitch, loop))
+    return playing

@@ -8,7 +8,7 @@ from scipy.io import wavfile
 
 from engine.errors import UserError
 from engine.sound import files
-from engine.sound.files import check_sound, load_clip
+from engine.sound.files import load_clip
 from tests.engine.sound.studio import TONE
 
 
@@ -50,10 +50,9 @@ def test_another_writers_samples_are_kept_within_range(tmp_path):
 )
 def test_a_bad_file_is_named_with_the_way_out(tmp_path, make, message):
     make(path := tmp_path / "bad.wav")
-    for read in (check_sound, load_clip):
-        with pytest.raises(UserError, match=message) as refusal:
-            read(path)
-        assert str(path) in str(refusal.value)
+    with pytest.raises(UserError, match=message) as refusal:
+        load_clip(path)
+    assert str(path) in str(refusal.value)
 
 
 @pytest.mark.parametrize("form", ["WAV", "OGG", "FLAC"])

@@ -9,7 +9,7 @@ from engine.sound.output import LINES, RATE_HZ, Clip
 from engine.sound.streams import Playing
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import from_heading
-from tests.engine.sound.studio import AHEAD, NOISE, TONE, level_db, levels_db, offline, peak_hz
+from tests.engine.sound.studio import AHEAD, NOISE, TONE, level_db, levels_db, offline, peak_hz, start
 
 LEFT, RIGHT = (-2.0, 0.0, 0.0), (2.0, 0.0, 0.0)
 
@@ -22,7 +22,7 @@ def settled(render):
 
 def test_a_loop_follows_its_position_pitch_and_gain_and_the_ear(either):
     sound, render = either
-    playing = sound.start(TONE, LEFT, loop=True)
+    playing = start(sound, TONE, LEFT, loop=True)
     first = settled(render)
     assert np.diff(levels_db(first)) < -15 and peak_hz(first) == pytest.approx(1000, abs=15)
     playing.position, playing.pitch = RIGHT, 1.5
@@ -41,14 +41,14 @@ def test_a_sound_that_does_not_loop_plays_whole_and_once(either):
     sound, render = either
     sound.play(TONE, AHEAD)
     at_once = level_db(render(0.3))
-    playing = sound.start(TONE, AHEAD)
+    playing = start(sound, TONE, AHEAD)
     assert level_db(render(0.5)) == pytest.approx(at_once, abs=0.3) and playing.over
 
 
 @pytest.mark.parametrize("speakers", ["stereo", "cube"])
 def test_a_loop_circles_the_head_and_stops_with_no_click(speakers):
     with offline(speakers) as (sound, render):
-        playing, heard = sound.start(TONE, LEFT, loop=True), []
+        playing, heard = start(sound, TONE, LEFT, loop=True), []
         for angle in np.linspace(0, 2 * np.pi, 50):
             playing.position = (-math.cos(angle), math.sin(angle), -0.5)
             heard.append(render(0.02))
@@ -62,8 +62,8 @@ def test_a_loop_circles_the_head_and_stops_with_no_click(speakers):
 
 def test_in_a_crowd_of_loops_the_loudest_play_and_the_rest_get_their_turn(either):
     sound, render = either
-    loud = [sound.start(TONE, LEFT, 0.05, loop=True) for _ in range(LINES)]
-    sound.start(TONE, RIGHT, 0.04, 2.0, loop=True)
+    loud = [start(sound, TONE, LEFT, 0.05, loop=True) for _ in range(LINES)]
+    start(sound, TONE, RIGHT, 0.04, 2.0, loop=True)
     assert peak_hz(settled(render)[:, 1:]) == pytest.approx(1000, abs=15)
     for playing in loud:
         playing.stop()
@@ -73,7 +73,7 @@ def test_in_a_crowd_of_loops_the_loudest_play_and_the_rest_get_their_turn(either
 
 def test_nonsense_silences_a_loop_only_while_it_lasts(either):
     sound, render = either
-    playing = sound.start(NOISE, (math.nan, 0, 0), loop=True)
+    playing = start(sound, NOISE, (math.nan, 0, 0), loop=True)
     assert level_db(render(0.1)) < -80
     playing.position = AHEAD
     assert level_db(settled(render)) > 0

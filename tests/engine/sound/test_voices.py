@@ -75,10 +75,10 @@ def test_a_voice_moves_with_its_talker(said):
 
 def test_muting_takes_effect_at_once_and_can_be_undone(said):
     def mute(voices, now_s):
-        voices.muted = {"talker"} if 0.2 <= now_s < 0.45 else {"another"}
-        if 0.1 < now_s < 0.6:
-            assert voices.talking(now_s) == {"talker": 0 if "talker" in voices.muted else 1}
-        assert now_s < 0.95 or not voices.talking(now_s)
+        if 0.2 <= now_s < 0.45:
+            voices.forget("talker")
+        else:
+            voices.place("talker", (1, 0, 0))
 
     heard = np.abs(converse(said, (1, 0, 0), each_frame=mute)).reshape(10, -1).max(axis=1)
     assert heard[1] > 0.02 and heard[3] == 0 and heard[6] > 0.02

@@ -123,6 +123,6 @@ def test_frames_and_facts_are_read_back_even_with_no_ticks(tmp_path):
         recorder.add_frame(0.0, 0.034)
         recorder.add_facts({"refresh_hz": 90})
     with Recording(tmp_path / "a.mcap") as recording:
-        assert recording.facts() == {"refresh_hz": 90, "player_name": "Ann"}
+        assert recording.history().facts == {"refresh_hz": 90, "player_name": "Ann"}
         assert recording.frames().tolist() == [(0.0, 0.016), (0.0, 0.034)]
         assert recording.tick_count == 0

@@ -44,7 +44,7 @@ SHAPES = {
 Model = str | Path | tuple[float, ...]  # a shape's name, a file, or the size of a racquet or of a doorway
 
 
-class Stage:
+class Instances:
     def __init__(self, snapshot: Snapshot, racquet: Mesh | None) -> None:
         """`racquet` stands in for the generated one, strings and all."""
         self.things, self._racquet = snapshot.things, racquet
@@ -197,14 +197,13 @@ class Stage:
     def _add_disc(self, row: int, disc: Thing) -> None:
         x, y, z = (max(extent / 2, 1e-4) for extent in disc.size)
         self._add("solid", row, (x, y, z, 0.0), NOTHING, disc.colour, model="disc")
-        self._add("shadow", row, (0.0, 0.0, 0.0, 0.8 * x), (0.0, 0.0, 0.0, SOLID_BLUR), "#00000060")
+        self._add_shadow(row, 0.8 * x)
 
     def _add_solid(self, row: int, solid: Thing) -> None:
         self._add("solid", row, (*scale(solid.size, 0.5), 0.0), NOTHING, solid.colour, model=solid.form)
-        self._add_shadow(row, solid)
+        self._add_shadow(row, _footprint_m(solid))
 
-    def _add_shadow(self, row: int, thing: Thing) -> None:
-        radius_m = min(thing.size[0], thing.size[2]) / 2
+    def _add_shadow(self, row: int, radius_m: float) -> None:
         self._add("shadow", row, (0.0, 0.0, 0.0, radius_m), (0.0, 0.0, 0.0, SOLID_BLUR), "#00000060")
 
     def _add_models(self, row: int, thing: Thing) -> bool:
@@ -218,7 +217,7 @@ class Stage:
             model = Path(file)
             self._frames[row].append((model, len(self._looks["solid", model])))
             self._add("solid", row, (*(thing.scale,) * 3, float(index > 0)), NOTHING, thing.colour, model)
-        self._add_shadow(row, thing)
+        self._add_shadow(row, _footprint_m(thing))
         return True
 
     def _add_volume(self, row: int, volume: Thing) -> None:
@@ -248,6 +247,10 @@ class Stage:
         reach_m = 0.45 * radius_m
         self._add("shadow", row, (-reach_m, 0.0, 0.0, reach_m), (reach_m, 0.0, 0.0, SOLID_BLUR), "#00000050")
         self._add("shadow", row, (-RACQUET_SHAFT_M, 0, 0, 0.012), (-radius_m, 0, 0, SOLID_BLUR), "#00000030")
+
+
+def _footprint_m(thing: Thing) -> float:
+    return min(thing.size[0], thing.size[2]) / 2
 
 
 def _pose(poses: Floats, row: int) -> Pose:
