@@ -61,12 +61,13 @@ def import_sgct(
 
 @site.command()
 def key(site: SiteName = None, force: Force = False) -> None:
-    """Make the site's key, to be copied to each of its computers and controllers."""
+    """Make the site's key if there is none, and say where it is. Each of its machines needs a copy."""
     from app.site.key import key_path, make_key
     from app.site.loading import find_site
 
     path = key_path(find_site(site))
-    make_key(path, force)
+    if force or not path.exists():
+        make_key(path, force)
     print(path)
     print("Copy it to the same place on each of the site's machines, and keep it secret.", file=sys.stderr)
 
