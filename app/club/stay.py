@@ -133,17 +133,15 @@ class Stay:
     def _seek(self) -> None:
         """Go where one wished. Two who are left waiting on a court each meet on the earlier one."""
         client, game, place = self._client, self._sought, self.place
-        if not client.rooms or (self._asked and (self._moving or not game)):
-            return
-        court = game and free_court(client.rooms, client.courts, game)
-        if isinstance(place, OnCourt):
-            if place.side.opponent:
-                self._sought = None
-            counts = (len(place.room.state.members), client.rooms[place.room.name], client.rooms[court or ""])
-            if court == place.room.name or counts != (1, 1, 1):
-                return
-        self.go(court)
-        self._sought = game
+        if client.rooms and not self._asked:
+            self.go(game and free_court(client.rooms, client.courts, game))
+            self._sought = game
+        elif game and isinstance(place, OnCourt) and not self._moving:
+            here, court = place.room, free_court(client.rooms, client.courts, game)
+            alone = len(here.state.members) == client.rooms[here.name] == 1
+            if alone and court != here.name:
+                self.go(court)
+            self._sought = None if place.side.opponent else game
 
     def _stroll(self, hall: Hall, heard: list[news.News], elapsed_s: float, lead_s: float) -> Frame:
         snapshot = hall.advance(heard, elapsed_s, lead_s)

@@ -1,10 +1,12 @@
 """`backwall host`, as people use it."""
 
 import os
+import random
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,6 +19,8 @@ from app.club.courts import game_in
 from app.hub import inspector, keys
 from app.hub.serving import _public
 from backwall import Agent, UserError
+from benchmarks.fuzzing.mutations import mutated
+from benchmarks.fuzzing.online import replies
 from benchmarks.hosting import hosted
 from engine.events import AddObject, EnterRoom, MoveObject, RemoveObject, SetCell, SetProperty
 from engine.network import news
@@ -204,6 +208,15 @@ def test_a_room_is_a_court_by_its_portals_tag_or_its_own_match_and_never_by_its_
     client = SimpleNamespace(rooms=states, courts={"Annexe": "squash-match"}, folder=None)
     garage, annexe = (game_in(client, Room(name, states[name])) for name in ("Garage", "Annexe"))
     assert (garage.game.match.points, annexe.game.match.sport) == ((3,), "squash")
+
+
+def test_a_spoilt_message_from_the_hub_is_dropped_or_named():
+    chance = random.Random(1)
+    for good, ways, read in replies():
+        read(good)
+        for _ in range(30):
+            with suppress(UserError):
+                read(mutated(good, ways, chance))
 
 
 def test_invitations_are_kept_while_they_hold_and_nothing_else_is_overwritten(tmp_path):
