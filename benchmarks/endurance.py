@@ -88,9 +88,9 @@ def main(minutes: float = 60) -> None:
         started("emulate", "flock", "--stations=3", "--damage=0.05", "--noise-mm=1", *faults) as emulator,
     ):
         recording, tracker = disk / "play.mcap", f"flock:{emulator.stdout.readline().strip()}"
-        undrawn = desktop.environment | {"GALLIUM_NOOP": "1"}
-        options = ("--tracker", tracker, "--panel", "--record", recording)
-        with started("play", "squash", *options, env=undrawn, stderr=messages) as game:
+        # Small, rather than undrawn: Mesa's GALLIUM_NOOP driver leaks 2 kB at each swap of a window.
+        options = ("--tracker", tracker, "--panel", "--record", recording, "--size", "160x90")
+        with started("play", "squash", *options, env=desktop.environment, stderr=messages) as game:
             while not recording.exists() and game.poll() is None:
                 time.sleep(0.1)
             memory_mb = watch(psutil.Process(game.pid), seconds)
