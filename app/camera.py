@@ -4,7 +4,7 @@ import math
 from typing import Literal, get_args
 
 from engine.display.view import View, looking_at, perspective
-from engine.snapshot import Body, Evidence, Segment, Snapshot
+from engine.snapshot import Body, Evidence, Segment, Snapshot, as_pose
 from engine.spatial.pose import ORIGIN, Pose, apply, compose, invert
 from engine.spatial.rotation import Quaternion, from_heading, from_turn, heading, multiply, rotate
 from engine.spatial.vector import FORWARD, ZERO, Vector, add, clamp, distance, lerp, sub
@@ -101,7 +101,7 @@ class Camera:
         if body and self._player and body.evidence[Segment.HEAD] == Evidence.MEASURED:
             self.mode = self.mode if self._chosen else "first-person"
             if self.mode == "first-person":
-                return compose(_pose(body, Segment.HEAD), self._player.head_from_eyes())
+                return compose(as_pose(body.poses[Segment.HEAD]), self._player.head_from_eyes())
         elif not self._chosen:
             self.mode = "court"
         if self._room_from_court is ORIGIN:
@@ -115,7 +115,7 @@ class Camera:
             return Pose(add(self._home.position, self._moved), gaze)
         if self.mode == "court" or not body:
             return self._circling(self._rules.camera, self._rules.look_at)
-        chest = apply(invert(self._room_from_court), _pose(body, Segment.CHEST).position)
+        chest = apply(invert(self._room_from_court), as_pose(body.poses[Segment.CHEST]).position)
         chest = self._follower.follow(chest, time_s, LAG_S[self.mode])
         if self.mode == "first-person":
             return Pose(add(chest, EYES_M), self._turn(0.0, GAZE_RAD))
@@ -149,8 +149,3 @@ class _Follower:
             self._rough = lerp(self._rough, self._led, share)
             self._smooth = lerp(self._smooth, self._rough, share)
         return self._smooth
-
-
-def _pose(body: Body, segment: Segment) -> Pose:
-    x, y, z, qx, qy, qz, qw = body.poses[segment].tolist()
-    return Pose((x, y, z), (qx, qy, qz, qw))

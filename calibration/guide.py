@@ -16,7 +16,7 @@ from calibration.postures import Posture, build_of, demonstration, figure, mount
 from calibration.result import Calibration
 from engine.errors import UserError
 from engine.events import Role
-from engine.snapshot import Body, Segment
+from engine.snapshot import Body, Segment, as_pose
 from engine.spatial.pose import Pose, compose
 from engine.spatial.rotation import turn_between
 from engine.spatial.vector import length
@@ -92,8 +92,7 @@ class Guide:
         """Where the demonstration holds one, from the step that asks for it."""
         if self._step < len(self._postures) - 1:
             return None
-        x, y, z, qx, qy, qz, qw = self.demonstration.poses[Segment.HAND].tolist()
-        return compose(Pose((x, y, z), (qx, qy, qz, qw)), self._player.hand_from_racquet())
+        return compose(as_pose(self.demonstration.poses[Segment.HAND]), self._player.hand_from_racquet())
 
     def feed(self, time_s: float, sensors: Instant) -> None:
         """Poses in the tracker's frame, at one instant. The last call fits, and takes up to a second."""

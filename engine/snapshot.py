@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.spatial.pose import Pose
 from engine.spatial.vector import Vector
 
 Floats = NDArray[np.float64]
@@ -15,6 +16,12 @@ Form = Literal["box", "sphere", "cylinder"]
 Finish = Literal["paint", "wood", "glass"]
 
 RACQUET_SHAFT_M = 0.34  # from the middle of the grip to the centre of the strings
+
+
+def as_pose(row: Floats) -> Pose:
+    """One row of a snapshot's or a body's poses."""
+    x, y, z, qx, qy, qz, qw = row.tolist()
+    return Pose((x, y, z), (qx, qy, qz, qw))
 
 
 class Line(msgspec.Struct, frozen=True):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from app.site.file import Screen, Viewer
 from engine.events import SetPlayArea
-from engine.snapshot import Segment, Snapshot
+from engine.snapshot import Segment, Snapshot, as_pose
 from engine.spatial.pose import ORIGIN, Pose, compose, invert
 from engine.spatial.rotation import NO_ROTATION, from_heading, heading
 from engine.spatial.vector import UP, Vector, add, distance, lerp, sub
@@ -52,8 +52,7 @@ class Standing:
             return room_from_site, self._at_rest
         self.site_from_tracker = compose(invert(room_from_site), rig.room_from_tracker)
         if game.tracked and game.avatar and "head" in game.avatar.sensors:  # the body drawn is predicted
-            x, y, z, qx, qy, qz, qw = drawn.bodies[0].poses[Segment.HEAD].tolist()
-            eyes = compose(Pose((x, y, z), (qx, qy, qz, qw)), rig.player.head_from_eyes())
+            eyes = compose(as_pose(drawn.bodies[0].poses[Segment.HEAD]), rig.player.head_from_eyes())
             return room_from_site, compose(invert(room_from_site), eyes)
         return room_from_site, compose(self.site_from_tracker, eyes_by(rig.tracker_from_head, rig.player))
 

@@ -13,7 +13,7 @@ from engine.display.models import model_mesh
 from engine.display.scoreboard import hang
 from engine.errors import UserError
 from engine.meshes import read_mesh
-from engine.snapshot import RACQUET_SHAFT_M, Effects, Floats, Snapshot, Thing
+from engine.snapshot import RACQUET_SHAFT_M, Effects, Floats, Snapshot, Thing, as_pose
 from engine.spatial.pose import Pose, apply, invert
 from engine.spatial.rotation import rotate
 from engine.spatial.vector import UP, scale
@@ -52,7 +52,9 @@ class Instances:
         self.followed_balls: list[int] = []
         self._looks: dict[tuple[str, Model], list[tuple[float, ...]]] = defaultdict(list)
         self._frames: dict[int, list[tuple[Path, int]]] = defaultdict(list)  # a model, and which look of it
-        plates = {row: _pose(snapshot.poses, row) for row, t in enumerate(self.things) if t.shape == "plate"}
+        plates = {
+            row: as_pose(snapshot.poses[row]) for row, t in enumerate(self.things) if t.shape == "plate"
+        }
         self._room = np.zeros((ROOM_VECTORS, 4), np.float32)
         self._furnish(plates)
         self.scoreboard = hang([(self.things[row], pose) for row, pose in plates.items()])
@@ -251,11 +253,6 @@ class Instances:
 
 def _footprint_m(thing: Thing) -> float:
     return min(thing.size[0], thing.size[2]) / 2
-
-
-def _pose(poses: Floats, row: int) -> Pose:
-    x, y, z, qx, qy, qz, qw = poses[row].tolist()
-    return Pose((x, y, z), (qx, qy, qz, qw))
 
 
 def _mesh(model: Model, racquet: Mesh | None) -> Mesh:

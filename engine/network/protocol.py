@@ -208,9 +208,7 @@ class Beat(Message, frozen=True):
 class Directory(Message, frozen=True):
     version: int
     hub: int  # that sent it
-    rooms: Annotated[
-        dict[str, int], msgspec.Meta(min_length=1)
-    ]  # each one's hub; people arrive in the first
+    rooms: Annotated[dict[str, int], msgspec.Meta(min_length=1)]  # each one's hub; people arrive in the first
     people: dict[str, int]  # how many are in each of this hub's
     courts: dict[str, str] = {}  # the game of each room that is one
 

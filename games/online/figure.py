@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from engine.network.avatar import Avatar
-from engine.snapshot import Body, Segment
+from engine.snapshot import Body, Segment, as_pose
 from engine.spatial.pose import Pose, blend
 from engine.spatial.vector import clamp
 
@@ -54,5 +54,4 @@ class Figure:
 
 
 def _racquet(avatar: Avatar) -> Pose:
-    x, y, z, qx, qy, qz, qw = avatar.body.poses[Segment.HAND].tolist()
-    return avatar.racquet or Pose((x, y, z), (qx, qy, qz, qw))
+    return avatar.racquet or as_pose(avatar.body.poses[Segment.HAND])

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from engine.snapshot import Snapshot, Thing
+from engine.snapshot import Snapshot, Thing, as_pose
 from engine.spatial.pose import Pose, apply
 from engine.spatial.rotation import rotate
 from engine.spatial.vector import UP, Vector
 from ui.report.charts import dot_radius, picture, thinned
 from ui.report.markup import Markup, tag
-from ui.report.shots import LEVEL, Shot, as_pose
+from ui.report.shots import LEVEL, Shot
 
 Point = tuple[float, float]
 Plate = tuple[Thing, Pose]

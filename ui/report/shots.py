@@ -10,8 +10,8 @@ import msgspec
 import numpy as np
 
 from engine.events import TICK_HZ
-from engine.snapshot import Contact, Floats, Score
-from engine.spatial.pose import Pose, apply, blend, invert
+from engine.snapshot import Contact, Score, as_pose
+from engine.spatial.pose import apply, blend, invert
 from engine.spatial.rotation import unrotate
 from engine.spatial.vector import Vector, add_scaled, distance, length
 from games.referee import SAME_HIT_S
@@ -183,8 +183,3 @@ def _leaving(history: History, cast: Cast, tick: int, touch: Contact, following:
 
 def _score(history: History, tick: int) -> Score:
     return history.scores[bisect.bisect_right(history.scores, tick, key=lambda news: news[0]) - 1][1]
-
-
-def as_pose(row: Floats) -> Pose:
-    x, y, z, qx, qy, qz, qw = row.tolist()
-    return Pose((x, y, z), (qx, qy, qz, qw))
