@@ -61,12 +61,13 @@ def kill_child(game: psutil.Process, module: str) -> None:
 
 
 def watch(game: psutil.Process, seconds: float) -> list[float]:
-    """The game's memory in MB, at even intervals."""
+    """The game's own memory in MB, at even intervals: not its libraries' pages, which the system reclaims."""
     memory_mb = []
     for sample in range(SAMPLES):
         time.sleep(seconds / SAMPLES)
         assert game.status() != psutil.STATUS_ZOMBIE, "the game ended early"
-        memory_mb.append(game.memory_info().rss / 1e6)
+        memory = game.memory_info()
+        memory_mb.append((memory.rss - memory.shared) / 1e6)
         if sample == SAMPLES // 2:
             kill_child(game, "ui.panel")
         if sample == 2 * SAMPLES // 3:
