@@ -3,11 +3,11 @@
 import time
 from contextlib import closing, suppress
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.match import Match, demonstration
 from app.memory import recall
+from app.play_options import PlayOptions
 from app.result import Result
 from app.session import Session
 from app.source import Choice
@@ -24,35 +24,28 @@ UNSEEN_FRAME_S = 1 / 60
 
 
 def play_game(
-    name: str | None,
-    choice: Choice,
-    player_name: str | None,
-    viewing: Viewing,
-    record: Path | None = None,
-    opponent: int | None = None,
-    difficulty: str | None = None,
-    panel: bool = False,
-    venue: "Venue | None" = None,
+    name: str | None, options: PlayOptions, choice: Choice, viewing: Viewing, venue: "Venue | None"
 ) -> Result:
     """With no name, the menu comes first."""
+    record = options.record
     if name is None and (viewing.headless or record or viewing.seconds is not None):
         raise UserError(f"say which game to play: {', '.join(GAMES)}, or a world file")
-    if panel and viewing.headless:
+    if options.panel and viewing.headless:
         raise UserError("--panel needs the game's window; drop --headless")
     if record:
         check_writable(record, viewing.force)
     file = load_game(name or GAMES[0])
-    if name and opponent and file.game.opponent is None:
+    if name and options.opponent and file.game.opponent is None:
         raise UserError(f"{name} is played alone; drop --opponent, or play racquetball or squash-match")
     demonstration(file, Player())  # so that a tracker's first samples do not wait for the compiler
     viewing, memory = viewing.with_tracker(choice.kind), venue.memory() if venue else recall()
     settings = venue.post.duty.settings if venue else {}
     with (
         viewing.screen(memory, venue) as screen,
-        closing(Session(choice, player_name, memory, screen.visor if screen else None, venue)) as session,
+        closing(Session(choice, options.player, memory, screen.visor if screen else None, venue)) as session,
     ):
-        session.opponent = opponent or settings.get("play.opponent")
-        session.difficulty = difficulty or settings.get("play.difficulty")
+        session.opponent = options.opponent or settings.get("play.opponent")
+        session.difficulty = options.difficulty or settings.get("play.difficulty")
         with suppress(KeyboardInterrupt):
             if screen and (screen.visor or not viewing.headless):
                 from app.headset.menus import welcome
@@ -60,7 +53,7 @@ def play_game(
                 from app.stage import Stage
 
                 stage = Stage(screen, session)
-                if panel:
+                if options.panel:
                     stage.open_panel()
                 start = partial(stage.start, file, record, viewing.seconds, viewing.force)
                 first = start if name else partial(home, stage)

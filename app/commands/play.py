@@ -31,17 +31,8 @@ def play(
     def primary(viewing: Viewing, venue: "Venue | None") -> "Result":
         from app.playing import play_game
 
-        return play_game(
-            game or ("paddle" if where.test_pattern else None),
-            options.choice(viewing, log_options, venue),
-            options.player,
-            viewing,
-            options.record,
-            options.opponent,
-            options.difficulty,
-            options.panel,
-            venue,
-        )
+        name = game or ("paddle" if where.test_pattern else None)
+        return play_game(name, options, options.choice(viewing, log_options, venue), viewing, venue)
 
     result = where.run(viewing, primary)
     print(result.as_json() if options.json else result.as_text())

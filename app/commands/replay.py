@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from app.log_options import LogFlags
 from app.options import Json, PlayerName, Sensors
+from app.play_options import PlayOptions
 from app.viewing import Viewing
 from app.walls.where import Where
 from engine.errors import UserError
@@ -50,7 +51,8 @@ def replay(
             return replay_game(file, viewing, verify, roles, venue)
         if verify:
             raise UserError(f"{file} holds no game to verify; give a file made by `play --record`")
-        return play_game(game, Choice(f"log:{file}", roles, log=log_options), player, viewing, venue=venue)
+        choice = Choice(f"log:{file}", roles, log=log_options)
+        return play_game(game, PlayOptions(player=player), choice, viewing, venue)
 
     result = where.run(replace(viewing, headless=viewing.headless or verify), primary)
     print(result.as_json() if json else result.as_text())

@@ -15,10 +15,8 @@ ENTRY_POINTS = "backwall.interactions"
 
 @functools.cache
 def interactions() -> dict[str, Interaction]:
-    """By identifier. All are compiled here, so that no edit has to wait."""
+    """By identifier. A plug-in is compiled here, to find out whether it can be."""
     found = {each.name: each for each in BUILT_IN}
-    for each in BUILT_IN:
-        address_of(each.act)
     for point in entry_points(group=ENTRY_POINTS):
         try:
             added = point.load()

@@ -1,5 +1,6 @@
 """From the matrix's rules to the calls of one step, in their order."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -27,8 +28,6 @@ def make_calls(
     rules: Sequence[Rule], balls: set[int], own_columns: Mapping[str, int], sounds: Sequence[str]
 ) -> list[Call]:
     """Cells off the diagonal; the changes that they put aside; the diagonal; and last, triggers."""
-    for act in (collide_balls, commit, remember):
-        address_of(act)
     between: list[Call] = []
     diagonal: list[Call] = []
     triggers: list[Call] = []
@@ -53,6 +52,13 @@ def make_calls(
     watched = sorted({row for call in triggers for row in call.targets})
     changes = [Call(remember, (), watched), Call(commit, (), sorted(changed))]
     return between + [call for call in changes if call.targets] + diagonal + triggers
+
+
+@functools.cache
+def compile_all() -> None:
+    """Even what no rule uses yet, so that no edit has to wait."""
+    for act in (*(each.act for each in interactions().values()), collide_balls, commit, remember):
+        address_of(act)
 
 
 def steps_a_tick(rules: Sequence[Rule], balls: set[int], swung: bool, played: bool) -> int:

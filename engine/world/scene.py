@@ -1,11 +1,13 @@
 """One room of a world file, made ready to run. An edit makes a new scene; nothing changes an old one."""
 
+import functools
 import math
 from collections.abc import Collection, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from engine.errors import UserError
 from engine.snapshot import Thing
@@ -18,7 +20,7 @@ from engine.world.graph import Node, unfold
 from engine.world.layout import lay_out, look
 from engine.world.matrix import Matrix
 from engine.world.objects import AnyObject, Ball, Field, Modelled, Portal, Racquet, Sound, type_name
-from engine.world.program import make_calls, steps_a_tick
+from engine.world.program import compile_all, make_calls, steps_a_tick
 from engine.world.stepping import pack
 
 MAX_OFFERS = 100_000_000  # four bytes each
@@ -98,7 +100,13 @@ class Scene:
             raise UserError(f"a ball may bounce on {offered.max():,} surfaces; use fewer objects")
         lines = len(free) * MAX_CONTACTS + max(16 * len(free), 1024)  # any one step's, after earlier ones'
         self.contacts = np.zeros((1 + lines, columns.CONTACT_COLUMNS))
-        self.program = (*pack(calls), driven, free, self.ball_rows, np.zeros(shape, np.uint32), self.contacts)
+        self._calls, self._free_rows, self._offers = calls, free, np.zeros(shape, np.uint32)
+
+    @functools.cached_property
+    def program(self) -> tuple[NDArray[Any], ...]:
+        """What the compiled loop is given. A scene that is only checked or drawn loads no compiled code."""
+        compile_all()
+        return (*pack(self._calls), self.driven, self._free_rows, self.ball_rows, self._offers, self.contacts)
 
     def _same_balls(self, nodes: Sequence[Node]) -> dict[int, int]:
         """Their rows here, by their rows there. Plain balls are what a world has thousands of."""

@@ -73,7 +73,7 @@ class World:
         self.leaves, self.things, self.balls = scene.leaves, scene.things, scene.balls
         self.free = scene.free  # the objects that the matrix moves
         self.portals = {name: leaf for name, leaf in scene.leaves.items() if isinstance(leaf, Portal)}
-        self._names, self._rows, self._program = scene.names, scene.rows, scene.program
+        self._names, self._rows = scene.names, scene.rows
         self._state, self._keys = scene.state.copy(), scene.keys.copy()
         self._held = {
             name: (int(scene.state[scene.rows[name], columns.FIRST_KEY]), self.state(name).pose)
@@ -88,9 +88,9 @@ class World:
 
     def step(self, ticks: int = 1, trail: Floats = _NO_TRAIL) -> Contacts:
         """Advance. A `trail` from `new_trail` is filled with the balls' motion after each tick."""
-        last_tick, found, any_news = self.tick + ticks, [], False
+        program, last_tick, found, any_news = self.scene.program, self.tick + ticks, [], False
         while self.tick < last_tick:
-            self.tick, count, news = run(self._state, self._keys, *self._program, trail, self.tick, last_tick)
+            self.tick, count, news = run(self._state, self._keys, *program, trail, self.tick, last_tick)
             if count:
                 any_news |= news
                 found.append(self.scene.contacts[1 : count + 1].copy())
