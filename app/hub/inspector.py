@@ -4,14 +4,11 @@ Apart from the hub, a slow edit delays nobody's poses or events.
 """
 
 import functools
-import os
 import pickle
-import posixpath
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import SimpleNamespace
 
 from msgspec import NODEFAULT, Struct
 from msgspec.structs import fields, replace
@@ -20,7 +17,7 @@ from app.club.courts import courts_of
 from engine.children import parents_pipes
 from engine.errors import UserError
 from engine.events import EnterRoom, MoveObject, WorldEdit
-from engine.meshes import SUFFIXES, read_mesh
+from engine.meshes import SUFFIXES
 from engine.network.grid import Grid
 from engine.network.protocol import Changed, Tables, digest_of, encode
 from engine.network.sequencer import new_mark
@@ -28,9 +25,9 @@ from engine.network.state import RoomState, difference
 from engine.network.transfer import file_digest
 from engine.properties import MAX_FILE_BYTES, as_tables, checked
 from engine.spatial.pose import apply
-from engine.world import stepping
-from engine.world.assets import Assets, named_files
-from engine.world.editing import edited, new_object, one_room
+from engine.world.assets import Assets
+from engine.world.belongings import belongings, parts_of
+from engine.world.editing import edited, one_room
 from engine.world.objects import Floor
 from engine.world.world import World
 from games.file import GameFile, check_rules, load_game
@@ -58,7 +55,7 @@ def edit(tables: Tables, change: WorldEdit, folder: str, files: set[str]) -> Cha
         raise UserError("going to another room is not an edit; enter it instead")
     if not isinstance(change, MoveObject):
         draft = edited(before, change, world.room)
-        if unknown := [name for name in named_files(draft) if _plain(name) not in files]:
+        if unknown := [name for name in belongings(draft) if name not in files]:
             raise UserError(
                 f'the hub does not serve "{unknown[0]}"; ask the host to name it in the world file'
             )
@@ -76,22 +73,11 @@ def edit(tables: Tables, change: WorldEdit, folder: str, files: set[str]) -> Cha
 
 
 def _served(file: GameFile) -> Iterator[str]:
-    """The models and sounds of its objects and its own types, and the files that those models refer to."""
-    for own in file.types:
-        file = edited(file, new_object(file, own["name"]))
+    """Each is opened first, which refuses one that is damaged or outside the folder."""
     assets = Assets(file.folder)
-    for name in named_files(file):
-        yield _plain(name)
-        if name.lower().endswith(SUFFIXES):
-            assets.model(name, file.name)  # it refuses one outside the folder, even if nothing shows it
-            parts = read_mesh(Path(file.folder, _plain(name))).files
-            yield from (_plain(os.path.relpath(part, file.folder)) for part in parts)
-        else:
-            assets.clip(name, file.name)
-
-
-def _plain(name: str) -> str:
-    return posixpath.normpath(name.replace("\\", "/"))
+    for name in belongings(file):
+        (assets.model if name.lower().endswith(SUFFIXES) else assets.clip)(name, file.name)
+        yield from parts_of(name, Path(file.folder))
 
 
 def _follows_rules(file: GameFile, world: World) -> bool:
@@ -136,16 +122,10 @@ def _grid(world: World, cells: int, broadcast: bool) -> Grid:
     return Grid.over((min(xs), min(zs)), (max(xs), max(zs)), cells, broadcast)
 
 
-def _compile_nothing() -> None:
-    """No world is stepped here. Compiled code would take 75 MB, and on a first run many seconds."""
-    setattr(stepping, "compiled_address", lambda *_: SimpleNamespace(address=0))  # noqa: B010
-
-
 def main() -> None:
     """Answers its parent's calls until the pipe closes, as it does however the parent ends."""
     calls, answers = parents_pipes()
     sys.stdout = sys.stderr  # a plug-in may print
-    _compile_nothing()
     with suppress(EOFError, BrokenPipeError):
         while True:
             job, arguments = pickle.load(calls)
