@@ -27,6 +27,7 @@ MARGIN = 14
 CARD_WIDTH, CARD_HEIGHT = 148, 96
 CARD = TOP_LEFT.moved(MARGIN + CARD_WIDTH / 2, MARGIN + CARD_HEIGHT / 2)
 BANNER_WIDTH = PAGE[0] - 2 * (CARD_WIDTH + 2 * MARGIN)  # what the two cards leave free
+BANNER_PADDING, LINE_PITCH = 7, 1.25
 NAME_WIDTH = 62
 KEY_SIZE, ACTION_SIZE = 11, 12
 STRIP_HEIGHT = 30
@@ -89,21 +90,23 @@ def _outcome(score: Score) -> str:
 
 
 def banners(notice: str, hint: str, outcome: str) -> Iterator[Label | Box]:
+    """Hint and outcome share a panel, so that they end above the wall's scoreboard."""
     top = float(MARGIN)
-    for text, size, ink, fill in (
-        (notice, 14, INK, WARNING),
-        (hint, 20, INK, PANEL),
-        (outcome, 14, ACCENT, PANEL),
-    ):
-        if lines := wrapped(text, size, BANNER_WIDTH - 2 * size, most_lines=2):
-            pitch = 1.25 * size
-            width = max(text_width(line, size) for line in lines) + 2 * size
-            height = pitch * len(lines) + 0.8 * size
-            centre = TOP.moved(0, top + height / 2)
-            yield Box(centre, width, height, fill, 12)
-            for row, line in enumerate(lines):
-                yield Label(line, centre.moved(0, pitch * (row - (len(lines) - 1) / 2)), size, ink)
-            top += height + 5
+    for fill, texts in ((WARNING, [(notice, 14, INK)]), (PANEL, [(hint, 20, INK), (outcome, 14, ACCENT)])):
+        lines = [
+            (line, size, ink)
+            for text, size, ink in texts
+            for line in wrapped(text, size, BANNER_WIDTH - 2 * size, most_lines=2)
+        ]
+        if lines:
+            width = max(text_width(line, size) + 2 * size for line, size, _ in lines)
+            height = sum(LINE_PITCH * size for _, size, _ in lines) + 2 * BANNER_PADDING
+            yield Box(TOP.moved(0, top + height / 2), width, height, fill, 12)
+            top += BANNER_PADDING
+            for line, size, ink in lines:
+                yield Label(line, TOP.moved(0, top + LINE_PITCH * size / 2), size, ink)
+                top += LINE_PITCH * size
+            top += BANNER_PADDING + 5
 
 
 def key_strips(controls: Controls) -> Iterator[Label | Box]:

@@ -16,7 +16,6 @@ class Quality(NamedTuple):
 # Below 540 rows, software OpenGL spends on stretching what it saves on drawing.
 QUALITIES = (Quality(4, math.inf), Quality(0, math.inf), Quality(0, 900), Quality(0, 540))
 JUDGED_FRAMES = 30  # their median is one verdict, so that a single slow frame changes nothing
-EASY = 0.4  # of the budget: a frame this quick would still be in time at the next finer quality
 PATIENCE = 6  # good verdicts before a quality that was too slow is tried again; doubles with each failure
 MOST_NEW_OBJECTS = 300_000  # ten times what a long rally and its recording keep alive
 
@@ -36,9 +35,9 @@ class Governor:
     """Chooses the quality from how long frames take to draw and show."""
 
     def __init__(self, budget_s: float, level: int) -> None:
-        """`level` is the place in QUALITIES that this machine is expected to manage."""
+        """`level` is the place in QUALITIES to start at. None finer is ever tried."""
         self._budget_s = budget_s
-        self._level = self._expected = level
+        self._level = self._finest = level
         self._times_s: list[float] = []
         self._good_verdicts = 0
         self._failures = [0] * len(QUALITIES)
@@ -50,18 +49,17 @@ class Governor:
     def note(self, frame_s: float) -> None:
         self._times_s.append(frame_s)
         if len(self._times_s) == JUDGED_FRAMES:
-            self._judge(statistics.median(self._times_s) / self._budget_s)
+            self._judge(late=statistics.median(self._times_s) > self._budget_s)
             self._times_s.clear()
 
-    def _judge(self, load: float) -> None:
-        if load > 1.0:
+    def _judge(self, late: bool) -> None:
+        if late:
             self._failures[self._level] += 1
             self._level = min(self._level + 1, len(QUALITIES) - 1)
             self._good_verdicts = 0
             return
-        self._good_verdicts += 1
-        # Waiting for vsync hides how easy a frame was, so the expected level is always tried again.
-        hopeful = self._level > self._expected or (self._level > 0 and load < EASY)
-        if hopeful and self._good_verdicts >= PATIENCE * 2 ** self._failures[self._level - 1]:
+        self._good_verdicts += 1  # however easy the frames were, which waiting for vsync hides
+        needed = PATIENCE * 2 ** self._failures[self._level - 1]
+        if self._level > self._finest and self._good_verdicts >= needed:
             self._level -= 1
             self._good_verdicts = 0

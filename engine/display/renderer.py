@@ -150,7 +150,7 @@ class Renderer:
         """Fill the bound framebuffer from the two eyes in the bound texture."""
         GL.glDisable(GL.GL_CLIP_DISTANCE0)
         GL.glDisable(GL.GL_BLEND)
-        self._programs.use("combine " + display.upper().replace("-", "_"), 1)
+        self._programs.use("repaint " + display.upper().replace("-", "_"), 1)
         self._programs.set("bottom_row", bottom_row)
         self._backdrop.draw(1)
 

@@ -12,7 +12,9 @@ from engine.spatial.vector import UP
 PAGE_PX = (480, 270)
 WIDTH, HEIGHT = 900, 330  # in points of the page
 PART_OF_WALL = 0.44  # of its width
-RISES = (0.25, 0.22, 0.19, 0.16, 0.28, 0.31, 0.34, 0.13, 0.37)  # above the wall's middle, in order of choice
+# Of a tall wall only the lower part is used, or the board would be behind the hints on the picture.
+SHAPE, OVERHEAD_M = 1.3, 4.5  # that part's width for its height, and its least height
+RISES = (0.25, 0.22, 0.19, 0.16, 0.28, 0.31, 0.34, 0.13, 0.37)  # above that part's middle, best first
 MOST_GAMES = 5
 FACING = 0.9999  # how squarely a wall must face down the court
 LEAST_WALL_M = 2.0
@@ -31,13 +33,14 @@ def hang(plates: list[tuple[Thing, Pose]]) -> Panel | None:
     if min(width_m, height_m) < LEAST_WALL_M:
         return None
     x, y, z = pose.position
-    board_m = PART_OF_WALL * min(width_m, 1.3 * height_m)
+    board_m = PART_OF_WALL * min(width_m, SHAPE * height_m)
+    used_m = min(height_m, max(width_m / SHAPE, OVERHEAD_M))
     clear_m = 0.6 * board_m * HEIGHT / PAGE[0]
     bands = [
         (sorted(apply(pose, (u, 0.0, v))[1] for u, v in (line.start, line.end)), clear_m + line.width / 2)
         for line in wall.lines
     ]
-    heights_m = [y + rise * height_m for rise in RISES]
+    heights_m = [y + (used_m - height_m) / 2 + rise * used_m for rise in RISES]
     free = (h for h in heights_m if not any(low - gap < h < high + gap for (low, high), gap in bands))
     return Panel(Pose((x, next(free, heights_m[0]), z), NO_ROTATION), board_m)
 

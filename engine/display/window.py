@@ -71,8 +71,9 @@ class Window:
         vsync = self._vsync = self._drawable.wait_for_display(visible and not self._screen.in_software)
         self._interval_s = (VSYNC_SLACK if vsync else 1.0) / self.refresh_hz
         budget_s = (VSYNC_BUDGET if vsync else FREE_BUDGET) / min(self.refresh_hz, USUAL_REFRESH_HZ)
-        expected = int(visible and self._screen.in_software)
-        self.governor = Governor(budget_s, level=expected if quality is None else quality)
+        # In software, multisampling doubles a frame's cost, and turning it on stalls for five frames.
+        finest = int(visible and self._screen.in_software)
+        self.governor = Governor(budget_s, level=finest if quality is None else quality)
         self._began_s = self._due_s = time.perf_counter()
         if self._draws_pointer:
             self.hold_pointer(False)

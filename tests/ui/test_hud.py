@@ -5,9 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.court import Court
+from app.match import demonstration
+from app.memory import Memory
+from engine.display import scoreboard
 from engine.display.overlay import PAGE, Box, Label, point_size, text_width
-from engine.snapshot import Rally, Score
-from ui.hud import hud
+from engine.display.view import project
+from engine.snapshot import Rally, Score, as_pose
+from engine.spatial.pose import apply
+from games.file import load_game
+from tracking.player import Player
+from ui.hud import banners, hud
 
 CONTROLS = (("Space", "serve"), ("Esc", "pause"))
 ENDED = Score(False, 3, 9, 20, 2, Rally(3, None, "second bounce"))
@@ -56,3 +64,14 @@ def test_any_text_stays_on_its_panel_and_clear_of_the_middle(size, title, hint, 
     assert not any(a.colliderect(b) for a, b in itertools.combinations(panels, 2))
     for label in (area(item, size) for item in overlay if isinstance(item, Label)):
         assert any(panel.contains(label) for panel in panels)
+
+
+def test_a_hint_and_a_call_leave_the_walls_scoreboard_in_sight():
+    for name in ("squash", "enclosed", "racquetball", "squash-match"):
+        court = Court(demonstration(load_game(name), Player()), Memory(), "")
+        snapshot = court.frame().snapshot
+        placed = zip(snapshot.things, map(as_pose, snapshot.poses), strict=True)
+        board = scoreboard.hang([(thing, pose) for thing, pose in placed if thing.shape == "plate"])
+        top = apply(board.pose, (0.0, board.width_m * scoreboard.HEIGHT / PAGE[0] / 2, 0.0))
+        covered = max(area(item, PAGE).bottom for item in banners("", "Click to serve", "Bounced twice"))
+        assert covered < project(court.camera.view(snapshot, PAGE), top)[1] * PAGE[1], name

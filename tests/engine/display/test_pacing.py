@@ -20,12 +20,8 @@ def test_a_slow_machine_settles_and_tries_again_ever_more_rarely():
     assert seen[600:].count(2) <= 1
 
 
-def test_a_machine_with_time_to_spare_gets_the_best():
-    assert levels(Governor(0.014, level=1), (0.008, 0.004, 0.003, 0.003), verdicts=20)[-1] == 0
-
-
-def test_a_machine_that_just_copes_is_left_alone():
-    assert set(levels(Governor(0.014, level=1), (0.025, 0.011, 0.011, 0.011), verdicts=200)) == {1}
+def test_software_with_time_to_spare_is_not_stalled_by_a_try_at_multisampling():
+    assert set(levels(Governor(0.014, level=1), (0.008, 0.003, 0.003, 0.003), verdicts=200)) == {1}
 
 
 def test_quality_comes_back_after_a_slow_spell_although_vsync_hides_the_slack():

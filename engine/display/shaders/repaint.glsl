@@ -1,4 +1,5 @@
-// Puts the two halves of a texture on one screen: SIDE_BY_SIDE, TOP_BOTTOM, INTERLACED or ANAGLYPH.
+// A pass over a finished picture, in which the eyes lie side by side. SIDE_BY_SIDE, TOP_BOTTOM, INTERLACED and
+// ANAGLYPH put both on one screen. RETOUCH mirrors each for its projector, and multiplies it by the blend mask.
 
 varies vec2 at;  // from 0 to 1, from the bottom left
 
@@ -6,6 +7,17 @@ varies vec2 at;  // from 0 to 1, from the bottom left
 void main() {
     at = 0.5 + 0.5 * corner.xy;
     gl_Position = vec4(corner.xy, 0.0, 1.0);
+}
+#elif defined(RETOUCH)
+uniform sampler2D drawn, mask;
+uniform vec3 form;  // 1 to mirror sideways, 1 to mirror upside down, and how many eyes there are
+
+void main() {
+    float side = floor(at.x * form.z);
+    vec2 place = vec2(at.x * form.z - side, at.y);
+    place = mix(place, 1.0 - place, form.xy);
+    vec3 seen = textureLod(drawn, vec2((side + place.x) / form.z, place.y), 0.0).rgb;
+    pixel = vec4(seen * textureLod(mask, vec2(place.x, 1.0 - place.y), 0.0).rgb, 1.0);
 }
 #else
 uniform sampler2D pair;
