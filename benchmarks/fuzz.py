@@ -17,13 +17,15 @@ import traceback
 import warnings
 from pathlib import Path
 
-from benchmarks.fuzzing import files, measurements, messages, online
+from benchmarks.fuzzing import files, measurements, messages, online, sites
 from benchmarks.fuzzing.mutations import mutated
 from engine.children import ROOT
 from engine.errors import UserError
 
 # Each yields good inputs, with the ways to spoil one and what reads it.
-PARSERS = {each.__name__: each for kind in (measurements, files, messages, online) for each in kind.PARSERS}
+PARSERS = {
+    each.__name__: each for kind in (measurements, files, messages, online, sites) for each in kind.PARSERS
+}
 SLOW_S = 10.0  # of processor time, for one small input
 
 

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from app.options import Force, Json
+from app.site.loading import find_site, require_site
 from app.walls.where import SITE_HELP, SiteName
 
 VERBS = (
@@ -32,7 +33,6 @@ def check(
     """Validate a site, list what it holds and overrides, and draw its screens. Nothing is contacted."""
     from app.site.drawing import as_text, save_picture
     from app.site.listing import listing
-    from app.site.loading import require_site
 
     loaded = require_site(file)
     lines = list(listing(loaded, world))
@@ -63,7 +63,6 @@ def import_sgct(
 def key(site: SiteName = None, force: Force = False) -> None:
     """Make the site's key if there is none, and say where it is. Each of its machines needs a copy."""
     from app.site.key import key_path, make_key
-    from app.site.loading import find_site
 
     path = key_path(find_site(site))
     if force or not path.exists():
@@ -81,7 +80,6 @@ def node(
     ] = None,
 ) -> None:
     """Run on each machine: starts the site's applications when a controller with its key asks."""
-    from app.site.loading import require_site
     from app.site.node import serve_node
     from app.site.roles import own_computers
 
@@ -99,7 +97,6 @@ def control(
     json: Json = False,
 ) -> None:
     """Start, pause and stop applications on every machine, and switch the projectors."""
-    from app.site.loading import require_site
 
     if words or json:
         from app.site.verbs import obey

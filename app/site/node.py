@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
-from functools import partial
 
 import msgspec
 
@@ -19,6 +18,8 @@ from ui.control.messages import AnyOrder, Status
 TICK_S = 0.02
 UNKNOWN = "this computer does not know that order; install the same Backwall everywhere"
 
+_decode = msgspec.json.Decoder(AnyOrder).decode
+
 
 def serve_node(
     site: Site,
@@ -27,7 +28,7 @@ def serve_node(
     play: Sequence[str] = PLAY,
 ) -> None:
     """As each of these computers. The site's first also stands in for its emulated projectors."""
-    key, decoder = load_key(site), msgspec.json.Decoder(AnyOrder)
+    key = load_key(site)
     runners = [Runner(site, computer, play) for computer in computers]
     with ExitStack() as stack:
         answerers = []
@@ -46,10 +47,7 @@ def serve_node(
         while not finished():
             for computer, runner, answerer in zip(computers, runners, answerers, strict=True):
                 for question, answer in answerer.questions():
-                    try:
-                        runner.take(decoder.decode(question), partial(_reply, answer))
-                    except (msgspec.DecodeError, UnicodeError, RecursionError):
-                        _reply(answer, runner.status(UNKNOWN))
+                    hear(runner, question, answer)
                 runner.tick()
                 if phases[computer] != runner.phase:
                     phases[computer], status = runner.phase, runner.status()
@@ -59,8 +57,14 @@ def serve_node(
             time.sleep(TICK_S)
 
 
-def _reply(answer: Callable[[bytes], None], status: Status) -> None:
-    answer(msgspec.json.encode(status))
+def hear(runner: Runner, question: bytes, answer: Callable[[bytes], None]) -> None:
+    def reply(status: Status) -> None:
+        answer(msgspec.json.encode(status))
+
+    try:
+        runner.take(_decode(question), reply)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        reply(runner.status(UNKNOWN))
 
 
 def _stop(runners: Sequence[Runner]) -> None:

@@ -8,11 +8,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from app.site.file import Application, Computer, Site
 from app.site.roles import named, own_duty
-from app.site.supervisor import SUPERVISED
+from app.site.supervisor import MOST_ORDER_BYTES, SUPERVISED
 from engine import children
 from engine.errors import UserError
 from ui.control.messages import AnyOrder, Look, Pause, Phase, Progress, Start, Status, Stop
@@ -77,6 +78,8 @@ class Runner:
                 self._start(order.application)
             elif isinstance(order, Stop):
                 self.stop()
+            elif len(msgspec.json.encode(order)) >= MOST_ORDER_BYTES:
+                raise UserError(f"an order may have {MOST_ORDER_BYTES >> 10} kB; put this in the world file")
             elif self.phase in ("running", "paused"):
                 wait_s = LOOK_S if isinstance(order, Look) else ORDER_S
                 return self._errands.append(Errand(order, reply, time.monotonic() + wait_s))

@@ -13,7 +13,7 @@ import tomlkit
 
 from app.site.checks import MOST_OF_A_KIND, NEAREST_VIEWER_M
 from app.site.file import Computer, Screen, Site, folded
-from app.site.loading import parse_site
+from app.site.parsing import parse_site
 from app.site.sgct_tables import Table, is_number
 from engine.errors import UserError
 from engine.files import check_writable, written_whole

@@ -3,6 +3,7 @@
 import sys
 from contextlib import ExitStack, suppress
 
+import numpy as np
 import pygame
 from msgspec.structs import replace
 
@@ -18,6 +19,7 @@ from engine.sound.sound import Sound
 
 CONNECT_S = 0.3  # for each try; the window and the controller are seen to between tries
 WAITING = "waiting for the primary"
+NONSENSE = (ValueError, LookupError, ArithmeticError)  # from a frame that fits its types at most
 
 
 def run_node(post: Post) -> Result:
@@ -38,7 +40,7 @@ class Node:
         self._address, self._identity = post.credentials()
         self._note_swap = stack.enter_context(post.swap_log())
         viewing, speakers = post.viewing, post.speakers
-        self._sound = stack.enter_context(Sound(speakers)) if speakers and not viewing.headless else None
+        self.sound = stack.enter_context(Sound(speakers)) if speakers and not viewing.headless else None
         draws = post.drawn and (viewing.screenshot or not viewing.headless)
         self.walls = stack.enter_context(post.drawn.open()) if draws else None
         if self.walls:
@@ -61,21 +63,25 @@ class Node:
         while not follow.ended:
             exposed = self._attend("" if follow.led else WAITING)
             if messages := follow.frames():
-                self._show(self._taken(messages), follow)
+                self.show(messages, follow)
             elif exposed and self.walls and self.scene:
                 self._post.drawn.draw(self.walls, self.scene)
                 self.walls.show(paced=False)
 
-    def _taken(self, messages: list[bytes]) -> Scene:
+    def show(self, messages: list[bytes], follow: Follow) -> None:
         """The last of them. Those that are too late to be shown are still heard."""
+        try:
+            with np.errstate(all="ignore"):
+                self._show(self._taken(messages), follow)
+        except NONSENSE as error:
+            raise UserError(
+                f"cannot use the primary's frames ({error!s:.100}); install the same Backwall everywhere"
+            ) from error
+
+    def _taken(self, messages: list[bytes]) -> Scene:
         scene, contacts = self.scene, list[Contact]()
         for message in messages:
-            try:
-                scene = changed(scene, message)
-            except ValueError as error:
-                raise UserError(
-                    f"cannot read the primary's frames ({error}); install the same Backwall on every computer"
-                ) from None
+            scene = changed(scene, message)
             contacts += scene.snapshot.contacts
         assert scene
         if len(messages) > 1:
@@ -92,10 +98,10 @@ class Node:
         self._note_swap(frame, scene)
         if self.walls:
             self.walls.show(paced=False)
-        if self._sound and watching.volume is not None:
-            if self._sound.volume != watching.volume:
-                self._sound.volume = watching.volume
-            self._sound.hear(scene.snapshot, watching.ears, watching.record)
+        if self.sound and watching.volume is not None:
+            if self.sound.volume != watching.volume:
+                self.sound.volume = watching.volume
+            self.sound.hear(scene.snapshot, watching.ears, watching.record)
         self.result.add((), (), scene.snapshot)
         self.result.frames += 1
 

@@ -72,10 +72,11 @@ def changes(before: Scene | None, scene: Scene) -> bytes:
 
 
 def changed(before: Scene | None, message: bytes) -> Scene:
-    """Raises ValueError for what this release did not write."""
     news = _decode(message)
     if news.version != VERSION:
         raise ValueError(f"it is version {news.version} of the format, and this is {VERSION}")
+    if news.moved is not None and before is None:
+        raise ValueError("it builds on a frame that never came")
     snapshot = news.snapshot
     marks: Sequence[Mark] = [Mark(*mark[:6], _received(mark[6])) for mark in news.marks or ()]
     overlay = _received(news.overlay or ())

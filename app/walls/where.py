@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from app.site.loading import find_site, require_site
 from app.viewing import Viewing
 from engine.errors import UserError
 
@@ -35,19 +36,19 @@ class Location:
 
     def find(self) -> "Site | None":
         """Any of these options needs a site."""
-        from app.site.loading import find_site, require_site
-
         return (find_site if self == type(self)() else require_site)(self.site)
 
     @contextmanager
     def with_tracker(self, choice: "Choice", typed: str | None) -> Iterator["Choice"]:
         """The site's, if there is one and no other was typed."""
+        if (site := self.find()) is None:
+            yield choice
+            return
         from app.site.roles import duties
         from app.site.tracker import connected, meant
 
-        site = self.find()
-        tracker = site and meant(site, duties(site, self.configuration)[0].tracker, typed)
-        with connected(site, tracker, choice) if site and tracker else nullcontext(choice) as chosen:
+        tracker = meant(site, duties(site, self.configuration)[0].tracker, typed)
+        with connected(site, tracker, choice) if tracker else nullcontext(choice) as chosen:
             yield chosen
 
 
@@ -65,14 +66,12 @@ class Where(Location):
 
     def run(self, viewing: Viewing, primary: Callable[[Viewing, "Venue | None"], "Result"]) -> "Result":
         """Call `primary` with the site's viewing and its venue, if there is a site. A node draws instead."""
-        from app.site.supervisor import Supervisor
-
-        supervisor = Supervisor.attach()
         if (site := self.find()) is None:
             return primary(viewing, None)
+        from app.site.supervisor import Supervisor
         from app.walls.post import Post
 
-        post = Post(site, self, viewing, supervisor)
+        post = Post(site, self, viewing, Supervisor.attach())
         if self.test_pattern and not post.screens:
             raise UserError(f"{site.path} has no screen to show --test-pattern on; add a [[screen]]")
         if not post.duty.simulates:

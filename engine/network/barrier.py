@@ -114,7 +114,7 @@ class Lead(_End):
         self._say(Word.SWAP, self.frame)
 
     def _hear(self, sample: zenoh.Sample) -> None:
-        word, node, frame = HEAD.unpack(sample.payload.to_bytes())
+        word, node, frame, _ = _parts(sample)
         if word == Word.READY:
             self._drawn[node] = frame
         elif word == Word.ASK:
@@ -160,17 +160,23 @@ class Follow(_End):
             self._hear(self._inbox.recv())
 
     def _hear(self, sample: zenoh.Sample) -> None:
-        message = sample.payload.to_bytes()
-        word, _, frame = HEAD.unpack_from(message)
+        word, _, frame, body = _parts(sample)
         if word == Word.SWAP:
             self._swapped = frame
             self.frame = self.frame if frame == self.frame else 0
         elif word == Word.WHOLE or (word == Word.CHANGES and frame - 1 == self.frame > 0):
             self.frame = frame
-            self._frames.append(message[HEAD.size :])
+            self._frames.append(body)
         elif word == Word.WAKE:
             for who, alive in self._deaths_and_births():
                 if who == PRIMARY:
                     self.led, self.frame = alive, self.frame if alive else 0  # another would count afresh
         else:
             self.frame, self.ended = 0, self.ended or word == Word.END
+
+
+def _parts(sample: zenoh.Sample) -> tuple[int, int, int, bytes]:
+    """Those of HEAD, and the rest. A message with no whole head only wakes."""
+    message = sample.payload.to_bytes()
+    word, who, frame = HEAD.unpack_from(message) if len(message) >= HEAD.size else (Word.WAKE, 0, 0)
+    return word, who, frame, message[HEAD.size :]

@@ -115,6 +115,7 @@ def test_the_verbs_work_a_game_on_every_machine(site, tmp_path, capsys):
         for words, said in (
             (("set", "room", "gravity", "up"), "must be a number"),
             (("do", "dance"), "choose from serve"),
+            (("set", "blue", "spin", json.dumps([0] * 40_000)), "an order may have 64 kB"),
         ):
             with pytest.raises(UserError, match=said):
                 control(*words)

@@ -1,4 +1,6 @@
 import socket
+import subprocess
+import sys
 import time
 import tomllib
 from pathlib import Path
@@ -9,7 +11,8 @@ from hypothesis import strategies as st
 
 from app.site.emulation import tracker_spec
 from app.site.listing import listing
-from app.site.loading import SHIPPED, SHIPPED_FOLDER, find_site, load_site, parse_site
+from app.site.loading import SHIPPED, SHIPPED_FOLDER, find_site, load_site
+from app.site.parsing import parse_site
 from app.site.roles import duties, own_computers, own_duty
 from engine.errors import UserError
 from engine.files import user_folder
@@ -235,3 +238,9 @@ def test_check_lists_overrides_and_draws(backwall, tmp_path):
     drawing = said.partition("(@)")[2]
     assert drawing.count("+") == 4 and "front" in drawing
     assert (tmp_path / "lab.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_with_no_site_nothing_that_reads_one_is_imported():
+    script = "import sys, app.walls.where as w; w.Where().run(None, print); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert {name for name in loaded.split() if name.startswith("app.site.")} == {"app.site.loading"}

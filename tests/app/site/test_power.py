@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from app.site.file import Projector
-from app.site.loading import parse_site
+from app.site.parsing import parse_site
 from app.site.pjlink import projector_power
 from app.site.power import Mains
 from app.site.virtual_projector import VirtualProjector

@@ -1,15 +1,23 @@
+import warnings
+from contextlib import ExitStack
+
 import msgspec
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from app.court import Court
 from app.match import demonstration
 from app.memory import Memory
 from app.walls.scene import Scene, Watching, changed, changes
+from benchmarks.fuzzing.sites import FOLLOW, hidden_node
 from engine.display.overlay import CENTRE, Box, Label, Mark
+from engine.errors import UserError
 from engine.events import AddObject, SetProperty
+from engine.snapshot import Line
 from engine.spatial.pose import ORIGIN
 from games.file import load_game
+from tests.engine.sound.studio import need_openal
 from tracking.player import Player
 
 SIGN = Mark(
@@ -54,3 +62,37 @@ def test_a_node_has_every_frame_of_a_match_from_its_changes():
 def test_a_frame_from_another_release_is_refused(message):
     with pytest.raises(ValueError):
         changed(None, message)
+
+
+def test_a_node_refuses_frames_that_fit_only_their_types():
+    """What `benchmarks.fuzz frames` has found."""
+    need_openal("auto")
+    match, watching = demonstration(load_game("squash"), Player()), Watching(ORIGIN, ORIGIN, volume=1.0)
+    while not match.game.snapshot.score.hits:
+        match.tick()
+    good = match.game.snapshot
+
+    def whole(watching=watching, **spoilt):
+        return changes(None, Scene(replace(good, **spoilt), (), (), watching))
+
+    def things(**spoilt):
+        return tuple(replace(thing, **spoilt) for thing in good.things)
+
+    moved = msgspec.msgpack.decode(changes(*[Scene(good, (), (), watching)] * 2))
+    moved[1]["poses"], moved[2] = bytes(28), (1 << 20).to_bytes(4, "little")
+    with ExitStack() as stack:
+        node = hidden_node(stack)
+        for messages in (
+            [msgspec.msgpack.encode(moved)],
+            [whole(), msgspec.msgpack.encode(moved)],
+            [whole(poses=good.poses[:1])],
+            [whole(bodies=(replace(good.bodies[0], evidence=()),))],
+            [whole(things=things(colour="puce?"))],
+            [whole(things=things(size=(0, 0, 0)))],
+            [whole(watching._replace(eyes=ORIGIN._replace(position=(1e300, 0, 0)), pattern=True))],
+        ):
+            with pytest.raises(UserError, match="install the same Backwall"):
+                node.show(messages, FOLLOW)
+        with warnings.catch_warnings(action="error"):  # numbers that a graphics card cannot hold
+            node.show([whole(things=things(lines=(Line((1e300, 0), (0, 0), 1, "#000000"),)))], FOLLOW)
+        assert node.result.frames == 1

@@ -131,3 +131,10 @@ def test_a_frame_that_never_arrives_is_made_good_though_no_other_follows(wall):
     while not wall.lead.wants_whole():
         assert time.monotonic() < deadline_s
         time.sleep(0.005)
+
+
+def test_a_message_that_is_cut_short_stops_nobody(wall):
+    for end in (wall.lead, wall.nodes[0].follow):
+        end._outbox.put(b"\x03")
+    frames = [wall.frame() for _ in range(20)]
+    assert all(node.drawn[-20:] == frames for node in wall.nodes)
