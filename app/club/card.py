@@ -6,7 +6,8 @@ from typing import Literal
 
 import msgspec
 
-from engine.files import user_folder, written_whole
+from engine.errors import UserError
+from engine.files import read_json, user_folder, written_whole
 
 
 class Card(msgspec.Struct, kw_only=True):
@@ -21,8 +22,8 @@ class Card(msgspec.Struct, kw_only=True):
 
 
 def recall_card() -> Card:
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(_path().read_bytes(), type=Card)
+    with suppress(OSError, UserError):
+        return read_json(_path(), Card, "")
     return Card()
 
 

@@ -1,7 +1,6 @@
-"""What is played on the clubhouse's courts, and which one to go to."""
+"""What is played on the clubhouse's courts."""
 
 import functools
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -47,11 +46,3 @@ def game_in(client: "Client", room: Room) -> GameFile:
     if room.name == next(iter(client.rooms)) and room.world["game"]["match"]:
         return file_of(client, room.world)
     return regulation(client.courts[room.name])
-
-
-def free_court(people: Mapping[str, int], courts: Mapping[str, str], game: str) -> str:
-    """The first where somebody waits, or else the first with the fewest in it."""
-    if game not in courts.values():
-        raise UserError(f"this clubhouse has no court for {game}; its rooms are {', '.join(people)}")
-    fitting = (room for room in people if courts.get(room) == game)
-    return min(fitting, key=lambda room: (people[room] != 1, people[room]))

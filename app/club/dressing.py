@@ -1,6 +1,6 @@
 """What is added to a frame in the clubhouse: names over heads, boards, chat, the map and the keys."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from app.club.crowd import Figure, roughly
 from app.club.hall import Hall
@@ -42,12 +42,12 @@ class Dressing:
         nearest = sorted(
             (each for each in place.figures if each.in_sight), key=lambda figure: distance(figure.head, eye)
         )[:MOST_TAGS]
-        if frame.snapshot.score.in_play:  # a name would hide the ball
-            nearest = [each for each in nearest if visit.loudness(each.person.seat) is not None]
-        marks = [*frame.marks, *(_tag(visit, figure, eye) for figure in reversed(nearest))]
+        # On a court, a name would hide the ball or the server.
+        sparing = frame.snapshot.score.in_play or (not isinstance(place, Hall) and place.side.playing)
+        marks = [*frame.marks, *_tags(visit, reversed(nearest), eye, sparing)]
         overlay = frame.overlay
         if isinstance(place, Hall):
-            marks = [*_signposts(place), *marks]
+            marks = [*_signposts(place, worn), *marks]
             if not worn or place.time_s < KEYS_S:  # in a headset, it would hang in the way
                 keys = HEADSET_KEYS if worn else KEYS
                 overlay = hall_hud(place.room.name, len(place.room.state.members), keys, self._hint(place))
@@ -70,8 +70,8 @@ class Dressing:
         if hall.limbs.match and (notice := hall.limbs.match.feed.notice()):
             return notice
         for court in hall.scenery.courts:
-            if court.figures and court.fronts(hall.head):
-                return court.news
+            if court.fronts(hall.head):
+                return f"{court.news}. Walk in to play" if court.open else court.news
         for name, sill in hall.scenery.sills.items():
             if abs(on_floor(sill.position) - hall.walker.at) < AT_DOOR_M and hall.world.portals[name].to:
                 return f"Walk in for {hall.world.portals[name].to}"
@@ -102,24 +102,26 @@ class Dressing:
         return self._map
 
 
-def _tag(visit: Visit, figure: Figure, eye: Vector) -> Mark:
-    person, state, said = figure.person, "", ""
-    if (loudness := visit.loudness(person.seat)) is not None:
-        state = "talking" if loudness == 1 else chat.TOO_FAR
-    for line in reversed(visit.lines):
-        if visit.now_s - line.time_s > BUBBLE_S:
-            break
-        if line.seat == person.seat:
+def _tags(visit: Visit, figures: Iterable[Figure], eye: Vector, only_speakers: bool) -> Iterator[Mark]:
+    recent = {line.seat: line for line in visit.lines if visit.now_s - line.time_s <= BUBBLE_S}
+    for figure in figures:
+        person, state, said = figure.person, "", ""
+        if (loudness := visit.loudness(person.seat)) is not None:
+            state = "talking" if loudness == 1 else chat.TOO_FAR
+        if line := recent.get(person.seat):
             said, state = line.text or "", state if line.text else chat.TOO_FAR
-            break
-    if person.seat in visit.muted:
-        state, said = "muted", ""
-    far = figure.body.solidity < 1
-    return tags.tag(figure.head, eye, tags.name_face(person.name, person.colour, far, state, said))
+        if only_speakers and not (state or said):
+            continue
+        if person.seat in visit.muted:
+            state, said = "muted", ""
+        far = figure.body.solidity < 1
+        yield tags.tag(figure.head, eye, tags.name_face(person.name, person.colour, far, state, said))
 
 
-def _signposts(hall: Hall) -> Iterator[Mark]:
-    yield from (court.board() for court in hall.scenery.courts)
+def _signposts(hall: Hall, worn: bool) -> Iterator[Mark]:
+    for court in hall.scenery.courts:
+        if worn or not court.fronts(hall.head):  # or the hint, which says the same, would lie over it
+            yield court.board()
     for goal in hall.walker.route[:1]:
         yield Mark("landing", (goal.real, 0.0, goal.imag), 0.3, ACCENT)
     for figure in hall.figures:

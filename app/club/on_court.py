@@ -14,7 +14,10 @@ from app.online.spectator import Spectator
 from app.screen import Frame, Screen
 from app.session import Session
 from engine.network import news
-from engine.network.room import Room
+from engine.network.room import Person, Room
+from engine.snapshot import Snapshot
+from ui.club.hud import WATCHING_KEYS
+from ui.hud import hud
 
 QUEUE_M = (0.7, 0.8)  # between those who wait, and from them to the glass
 FULL = "Both sides are taken. You play when one is free"
@@ -25,6 +28,7 @@ class OnCourt(Court):
         super().__init__(match, session.memory, session.player_name)
         self.room, self._visit, self.side = room, visit, Side(visit.client, match)
         self.figures: list[Figure] = []  # of the others
+        self._people: dict[int, Person | None] = {}  # by seat; one who drops out keeps their colour
         self._spectator: Spectator | None = None
         self._unbound, self._notice = set(CALLERS_KEYS), ""
 
@@ -36,26 +40,36 @@ class OnCourt(Court):
         """A pause is the other player's too: a rally under way is played again."""
         client, side, now_s = self._visit.client, self.side, self._visit.now_s
         self.room = client.room or self.room
-        self._tell((FULL if self._spectator else side.notice) if client.connected else "")
+        self._tell(side.notice if client.connected else "")
         frame = self.frame() if paused else self.advance(elapsed_s, lead_s)
         side.poll(heard, now_s)
-        snapshot, seats = frame.snapshot, [client.seat, side.opponent]
-        if not side.playing and len(self.room.state.members) > 2:
+        seats = side.seats or (client.seat,)
+        if side.queuing:
             self._spectator = self._spectator or Spectator(client, self.room.name, self.match.game.file)
-            snapshot, seats = self._spectator.poll(heard, now_s), list(self._spectator.seats)
-            frame, rules = frame._replace(marks=()), self.match.game.rules
-            x = rules.low[0] + QUEUE_M[0] * (1 + client.seat % 6)
-            client.move(standing(x, rules.high[2] + QUEUE_M[1], 0.0, now_s))
+            frame, seats = self._watch(frame, self._spectator.poll(heard, now_s)), self._spectator.seats
         else:
             self._spectator = None
-        bodies, self.figures = list(snapshot.bodies), []
-        for index, seat in enumerate(seats[: len(bodies)]):
-            if seat is not None and seat in self.room.state.members:
-                person = self.room.person(seat)
+        self._people = {
+            seat: self.room.person(seat) if seat in self.room.state.members else self._people.get(seat)
+            for seat in seats
+        }
+        bodies, self.figures = list(frame.snapshot.bodies), []
+        for index, person in enumerate([*self._people.values()][: len(bodies)]):
+            if person:
                 bodies[index] = replace(bodies[index], colour=person.colour)
-                if seat != client.seat:
+                if person.seat != client.seat:
                     self.figures.append(Figure(person, bodies[index], None))
-        return frame._replace(snapshot=replace(snapshot, bodies=tuple(bodies)))
+        return frame._replace(snapshot=replace(frame.snapshot, bodies=tuple(bodies)))
+
+    def _watch(self, own: Frame, match: Snapshot) -> Frame:
+        """The others' match in place of one's own idle game, while one stands behind the glass."""
+        game, client, score = self.match.game, self._visit.client, match.score
+        x = game.rules.low[0] + QUEUE_M[0] * (1 + client.seat % 6)
+        client.move(standing(x, game.rules.high[2] + QUEUE_M[1], 0.0, self._visit.now_s))
+        keys = () if self._wearer else WATCHING_KEYS
+        overlay = hud(game.file.name, score, 0, keys, "" if score.in_play else FULL)
+        in_the_way = self._wearer and score.in_play
+        return own._replace(snapshot=match, marks=(), overlay=() if in_the_way else overlay)
 
     def _tell(self, notice: str) -> None:
         """In place of the hint, for as long as it holds."""

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from app.club.courts import regulation
 from app.club.crowd import Crowd, Figure, moved
+from app.online.ledger import has_stand_in, is_alone
 from app.online.spectator import Spectator
 from engine.display.overlay import Mark
 from engine.network.client import Client
@@ -18,18 +19,13 @@ from engine.spatial.rotation import NO_ROTATION, rotate
 from engine.spatial.vector import Vector, clamp, distance, lerp
 from engine.world.world import World
 from games.file import playable
-from ui.club.tags import board
+from ui.club.tags import board, board_name
 
 DOOR_M = (0.9, 0.05)  # a court's door is this far from its right wall, and behind its back wall
 BOARD_M = (5.35, 0.45)  # above the floor, and out from the glass
 FRONT_M = 4.5
 WATCHED_M = (22.0, 25.0)  # a match is followed from the first distance on, until beyond the second
-AWAY = (
-    0.0,
-    -5000.0,
-    0.0,
-    *NO_ROTATION,
-)  # what is not in use is out of sight, so that the things stay the same
+AWAY = (0.0, -5000.0, 0.0, *NO_ROTATION)  # for what is not in use, so that the things stay the same
 RACQUETS_AT_ONCE = 4  # are added when they run out
 RACQUET = Thing("", "racquet", (0.3, 0.01, 0.3), "#e8552d")
 NO_SCORE = Score()
@@ -64,10 +60,11 @@ class Glass:
         self.contacts: list[Contact] = []
         self.spectator: Spectator | None = None
         self._crowd, self.news = Crowd(), ""
+        self.open = False  # whether somebody there would play whoever came
 
     def look(self, client: Client, heard: list[News], eye: Vector, now_s: float) -> None:
         people, eye = client.rooms.get(self.room, 0), apply(invert(self._pose), eye)
-        self.poses, self.figures, self.contacts = self._empty, [], []
+        self.poses, self.figures, self.contacts, self.open = self._empty, [], [], False
         self.news = ("Free", "One is waiting", "Match on")[min(people, 2)]
         if not people or distance(eye, self._glass) > WATCHED_M[self.spectator is not None]:
             self.spectator = None
@@ -76,15 +73,16 @@ class Glass:
         snapshot, room = spectator.poll(heard, now_s), client.watched(self.room)
         if room is None:
             return
+        self.open = is_alone(room) or has_stand_in(room)
         players = [room.person(seat) for seat in spectator.seats if seat in room.state.members]
         if spectator.on and len(players) == len(snapshot.bodies) == 2:
             self._show(snapshot, eye)
             for person, body in zip(players, snapshot.bodies, strict=True):
                 self.figures.append(Figure(person, replace(body, colour=person.colour), None))
-            (one, other), points = (person.name[:9] for person in players), snapshot.score.points
-            self.news = f"{one}  {points[0]} : {points[1]}  {other}"
+            one, other = (board_name(person.name) for person in players)
+            self.news = "{}  {} : {}  {}".format(one, *snapshot.score.points, other)
         elif len(members := list(room.state.members.values())) == 1:
-            self.news = f"{members[0].name[:12]} is waiting"
+            self.news = f"{board_name(members[0].name)} is waiting"
         drawn = {figure.person.seat for figure in self.figures}
         rest = (person for person in room.people() if person.avatar and person.seat not in drawn)
         self.figures += self._crowd.figures(room, rest, eye, now_s)
@@ -94,8 +92,8 @@ class Glass:
         ]
 
     def fronts(self, point: Vector) -> bool:
-        """Whether somebody here is too near the glass to read the board."""
-        return distance(apply(invert(self._pose), point), self._glass) < FRONT_M
+        """Whether somebody here is watching people, from too near the glass to read the board."""
+        return bool(self.figures) and distance(apply(invert(self._pose), point), self._glass) < FRONT_M
 
     def board(self) -> Mark:
         return board(self._board, self.room, self.news)

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from app.club.courts import free_court, game_in
+from app.club.courts import game_in
 from app.club.hall import Arrival, Hall
 from app.club.on_court import OnCourt
 from app.club.outcome import Outcome
+from app.club.seeking import Search
 from app.club.visit import Visit
 from app.club.walker import on_floor
 from app.result import Result
@@ -46,7 +47,7 @@ class Stay:
         self.refusals: list[news.Refused] = []  # of the last frame
         self._arrival: Arrival | str | None = wishes.arrival
         self._asked, self._moving = False, True
-        self._sought = wishes.game  # until there is an opponent, or another wish
+        self._search: Search | None = Search(visit.client, wishes.game)  # until there is an opponent
         self._opened_s = self._arrived_s = visit.now_s
         self._results: list[Result] = []
         self._recordings, self._recorded_ticks = itertools.count(1), 0
@@ -77,7 +78,7 @@ class Stay:
             self.place.side.leave()
         self._arrival = arrival or (self.place.room.name if self.place else self._arrival)
         self._client.enter(room)
-        self._asked, self._moving, self._sought = True, True, None
+        self._asked, self._moving, self._search = True, True, None
 
     def advance(self, elapsed_s: float, lead_s: float = 0.0, paused: bool = False) -> Frame | None:
         """None until there is a room to show."""
@@ -131,17 +132,16 @@ class Stay:
         return Outcome(self._results, report)
 
     def _seek(self) -> None:
-        """Go where one wished. Two who are left waiting on a court each meet on the earlier one."""
-        client, game, place = self._client, self._sought, self.place
-        if client.rooms and not self._asked:
-            self.go(game and free_court(client.rooms, client.courts, game))
-            self._sought = game
-        elif game and isinstance(place, OnCourt) and not self._moving:
-            here, court = place.room, free_court(client.rooms, client.courts, game)
-            alone = len(here.state.members) == client.rooms[here.name] == 1
-            if alone and court != here.name:
-                self.go(court)
-            self._sought = None if place.side.opponent else game
+        """Go where one wished. Going anywhere else ends the search."""
+        search, place, room = self._search, self.place, None
+        if search and not self._asked:
+            room = search.first_room(self.visit.now_s)
+        elif search and isinstance(place, OnCourt) and not self._moving:
+            room = search.better_court()
+            self._search = None if place.side.opponent else search
+        if room:
+            self.go(room)
+            self._search = search
 
     def _stroll(self, hall: Hall, heard: list[news.News], elapsed_s: float, lead_s: float) -> Frame:
         snapshot = hall.advance(heard, elapsed_s, lead_s)

@@ -73,10 +73,11 @@ class Steering:
             self._dragged_px = 0.0
         elif event.type == pygame.MOUSEMOTION:
             self._dragged_px += math.hypot(*event.rel)
-        released = event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT
-        if released and self._dragged_px < CLICK_PX and self._screen.pointer:
-            view = hall.camera.view(hall.snapshot, self._screen.window.size)
-            hall.walker.route = route(hall, view.eye.position, ray(view, *self._screen.pointer))
+        elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
+            if self._dragged_px < CLICK_PX and self._screen.pointer:
+                view = hall.camera.view(hall.snapshot, self._screen.window.size)
+                hall.walker.route = route(hall, view.eye.position, ray(view, *self._screen.pointer))
+            self._dragged_px = math.inf  # the next release may be of a click in the menu
 
     def _by_keys(self, hall: Hall, elapsed_s: float) -> Point:
         held, visor = pygame.key.get_pressed(), self._screen.visor

@@ -97,7 +97,7 @@ class Visit:
                 if self._voices:
                     self._voices.forget(str(item.seat))
                 if len(room.state.members) <= FEW:
-                    self.note(f"{item.name} {'came in' if isinstance(item, news.Entered) else 'left'}")
+                    self.note(f"{item.name} {'came in' if isinstance(item, news.Entered) else 'went out'}")
 
     def _between(self, seat: int) -> tuple[Vector, Vector] | None:
         """Their chest and one's own, if both are known exactly."""

@@ -23,6 +23,7 @@ class Stand(msgspec.Struct, frozen=True, tag=COURT):
     """What a side's holder will play. The first proposes; a match is on while the second says the same."""
 
     terms: Terms | None
+    stand_in: bool = False  # it gives its side to whoever else comes
 
 
 class Entry(NamedTuple):
@@ -121,3 +122,9 @@ def agreed(room: Room) -> Terms | None:
 def is_alone(room: Room) -> bool:
     """Whether somebody on this court has nobody to play."""
     return holders(room).count(None) == 1 and not agreed(room) and not room.owner(COURT, NEXT)
+
+
+def has_stand_in(room: Room) -> bool:
+    """Whether somebody who came now would be given a side."""
+    offered = any(stand.stand_in for _, stand in room.kept(Stand).values())
+    return offered and agreed(room) is not None and not room.owner(COURT, NEXT)

@@ -9,6 +9,7 @@ from backwall import Agent, Pacer, Side, UserError, computer_match, game_in, is_
 NAME, COLOUR = "Computer", "#7a4de0"
 TACT_S = 3.0  # somebody has waited this long before it joins them, and it waits as long for them
 LOOK_S, FRAME_S = 0.25, 1 / 120
+ASIDE = (-3.4, -0.4, -2.3)  # x, z and heading: out of the view of those who arrive, and facing them
 
 
 def keep_company(invitation: str, level: int, game: str | None = None, seconds: float | None = None) -> None:
@@ -28,6 +29,7 @@ def keep_company(invitation: str, level: int, game: str | None = None, seconds: 
 
 
 def _find_somebody(agent: Agent, courts: list[str], end_s: float) -> str | None:
+    agent.stand(*ASIDE)
     since_s: dict[str, float] = {}
     while (now_s := time.perf_counter()) < end_s:
         lonely = [court for court in courts if (room := agent.watched(court)) and is_alone(room)]
@@ -42,7 +44,7 @@ def _find_somebody(agent: Agent, courts: list[str], end_s: float) -> str | None:
 def _play(agent: Agent, court: str, level: int, seed: int, end_s: float) -> None:
     """Until they leave, or until a rally ends while somebody else is waiting to play them."""
     match = computer_match(game_in(agent, agent.watched(court)), level, seed)
-    side, pacer = Side(agent, match), Pacer(match)
+    side, pacer = Side(agent, match, stand_in=True), Pacer(match)
     agent.go(court)
     needed_s = time.perf_counter()
     while (now_s := time.perf_counter()) < min(end_s, needed_s + TACT_S):

@@ -17,8 +17,8 @@ RESERVED_S = 30.0  # for a player who has dropped out of a match
 
 
 class Seating:
-    def __init__(self, client: Client, game: Game) -> None:
-        self._client, self._game = client, game
+    def __init__(self, client: Client, game: Game, stand_in: bool) -> None:
+        self._client, self._game, self._stand_in = client, game, stand_in
         self.side: SideNumber | None = None
         self.differs = False  # whether the other side has proposed another court or another scoring
         self._together_s: float | None = None
@@ -42,7 +42,7 @@ class Seating:
             patient = now_s - self._together_s < RESERVED_S
             wanted = self._wanted(room, self.side, terms if patient else None)
             if stand_of(room, self.side) != (client.seat, wanted):
-                client.send(Stand(wanted), keep=KEYS[self.side])
+                client.send(Stand(wanted, self._stand_in), keep=KEYS[self.side])
 
     def leave(self) -> None:
         client = self._client

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from app.match import Match
 from app.online.clock import WRAP_S, Clock
 from app.online.ledger import COURT, KEYS, NEXT, Entry, Ledger, holders
-from app.online.seating import Seating
+from app.online.seating import RESERVED_S, Seating
 from engine.errors import UserError
 from engine.events import TICK_HZ, TICK_S
 from engine.network.avatar import Avatar, pack
@@ -23,14 +23,17 @@ LONG_AGO_S = 60.0
 
 
 class Side:
-    def __init__(self, client: Client, match: Match) -> None:
-        """Before the match's first tick. The client is in the court, or on its way there."""
+    def __init__(self, client: Client, match: Match, stand_in: bool = False) -> None:
+        """Before the match's first tick. The client is in the court, or on its way there.
+
+        A `stand_in` tells newcomers that it will leave once it is `in_demand`.
+        """
         if not match.game.rules.match:
             raise UserError(
                 f"{match.game.file.name} is played alone; for two, choose racquetball or squash-match"
             )
         self._client, self.match = client, match
-        self._ledger, self._seating = Ledger(client, match.game.rules), Seating(client, match.game)
+        self._ledger, self._seating = Ledger(client, match.game.rules), Seating(client, match.game, stand_in)
         self._clock = Clock()
         self._terms: Terms | None = None  # of its own match
         self._held = self._left = False
@@ -42,6 +45,12 @@ class Side:
     def playing(self) -> bool:
         """Whether it has a side, with or without an opponent."""
         return self._seating.side is not None
+
+    @property
+    def queuing(self) -> bool:
+        """Whether others have both sides, or one is being kept for somebody."""
+        room = self._client.room
+        return bool(room and not self.playing and (all(holders(room)) or self._ledger.terms))
 
     @property
     def seats(self) -> tuple[int, ...]:
@@ -66,14 +75,14 @@ class Side:
         if not (room and self._client.connected):
             return "Reconnecting to the hub" if room else "Entering the court"
         if not self.playing:
-            return "Waiting for a free side" if self._ledger.terms else "Waiting for an opponent"
+            return "Waiting for a free side" if self.queuing else "Waiting for an opponent"
         if self._seating.differs:
             return "The other player has another court or scoring; both need the same game"
         if terms is None:
             return "Waiting for an opponent"
         other = 1 - terms.seats.index(self._client.seat)
         if holders(room)[other] is None:
-            return f"{terms.names[other]} has dropped out; waiting a little"
+            return f"{terms.names[other]} has dropped out, and has {RESERVED_S:g} s to come back"
         if self._held:
             return f"Waiting for {terms.names[other]}"
         game = self.match.game

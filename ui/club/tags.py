@@ -59,6 +59,12 @@ def board(pose: Pose, title: str, news: str) -> Mark:
 
 
 @functools.lru_cache(maxsize=64)
+def board_name(name: str) -> str:
+    """Two fit beside a score."""
+    return shortened(name.partition(", ")[0], 28, 132)
+
+
+@functools.lru_cache(maxsize=64)
 def _board_face(title: str, news: str) -> Overlay:
     return (
         Box(CENTRE, BOARD[0] - 4, BOARD[1] - 4, PANEL, 14),

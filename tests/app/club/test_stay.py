@@ -18,6 +18,7 @@ from app.club.steering import route
 from app.memory import recall
 from app.session import Session
 from app.source import Choice
+from backwall import Agent, Side, computer_match
 from engine.display.overlay import Label
 from engine.events import AddObject, RemoveObject, SetProperty
 from engine.network.invitation import load_invitation
@@ -32,9 +33,9 @@ class Members(ExitStack):
         super().__init__()
         self.hub, self.frames, self._last_s = hub, {}, time.monotonic()
 
-    def join(self, name, at=None, choice=MOUSE, **wishes):
+    def join(self, name, at=None, choice=MOUSE, seat=None, **wishes):
         session = self.enter_context(closing(Session(choice, None, recall())))
-        guest = Guest(load_invitation(self.hub.invitation(len(self.frames) + 1)), name)
+        guest = Guest(load_invitation(self.hub.invitation(seat or len(self.frames) + 1)), name)
         wishes = Wishes(arrival=None if at is None else Arrival(at), **wishes)
         stay = self.enter_context(staying(guest, session, None, wishes, live=False))
         self.frames[stay] = None
@@ -107,7 +108,7 @@ def test_chat_follows_the_aura_and_a_muted_person_is_neither_read_nor_heard(memb
 
 def test_a_click_on_a_door_leads_to_a_match_that_is_seen_through_the_glass(members):
     computer = Choice(autoplay=3)
-    members.join("One", choice=computer, game="racquetball")
+    one = members.join("One", choice=computer, game="racquetball")
     watcher, walker = members.join("Watcher", -4 - 3.6j), members.join("Two", -2 - 3.6j, computer)
     members.until(lambda: "One is waiting" in members.words(watcher))
 
@@ -121,7 +122,7 @@ def test_a_click_on_a_door_leads_to_a_match_that_is_seen_through_the_glass(membe
         snapshot = members.frames[watcher].snapshot
         return snapshot.poses[[thing.name for thing in snapshot.things].index("Racquetball 1/blue"), :3]
 
-    members.until(lambda: "One  0 : 0  Two" in members.words(watcher))
+    members.until(lambda: "One 0 : 0 Two" in members.words(watcher))
     members.until(lambda: ball()[2] < -16)  # near the front wall, which is 12.2 m behind the glass
     assert abs(ball()[0] + 4) < 3.05
     assert all(abs(f.head[0] + 4) < 3.05 and -18.2 < f.head[2] < -6 for f in seen(watcher).values())
@@ -129,11 +130,21 @@ def test_a_click_on_a_door_leads_to_a_match_that_is_seen_through_the_glass(membe
     watcher.go("Racquetball 1")
     members.until(lambda: isinstance(watcher.place, OnCourt) and "Both sides" in members.words(watcher))
     members.until(lambda: seen(watcher).keys() == {"One", "Two"})
+    assert "Opp." not in members.words(watcher) and "swing" not in members.words(watcher)
+
+    members.until(lambda: len(members.frames[one].snapshot.bodies) == 2)
+    colours = [body.colour for body in members.frames[one].snapshot.bodies]
+    walker.visit.client.close()
+    del members.frames[walker]
+    members.until(lambda: "Two has dropped out" in members.words(one) and seen(watcher).keys() == {"One"})
+    assert [body.colour for body in members.frames[one].snapshot.bodies] == colours
+    walker = members.join("Two", choice=computer, seat=3)
+    members.until(lambda: walker.place.side.opponent == 1)
 
     walker.go(None)
     members.until(lambda: isinstance(walker.place, Hall))
     assert abs(walker.place.walker.at - complex(door[0], door[2])) < 2
-    members.until(lambda: watcher.place.side.playing and seen(watcher).keys() == {"One"})
+    members.until(lambda: watcher.place.side.opponent == 1)
 
 
 def test_two_who_are_left_waiting_on_a_court_each_meet(members):
@@ -145,6 +156,24 @@ def test_two_who_are_left_waiting_on_a_court_each_meet(members):
     assert [stay.place.room.name for stay in (one, leaver, two)] == ["Squash 1", "Squash 1", "Squash 2"]
     leaver.go(None)
     members.until(lambda: two.place.side.opponent == 1)
+
+
+def test_somebody_who_asks_for_a_game_takes_the_computers_side(members, hub):
+    one = members.join("One", game="racquetball")
+    with Agent(hub.invitation(6), room="Racquetball 1") as computer:
+        side = Side(computer, computer_match("racquetball", 1), stand_in=True)
+
+        def playing(condition):
+            side.poll(computer.wait(0), time.perf_counter())
+            return condition
+
+        members.until(
+            lambda: playing(one.place.side.opponent and one.visit.client.rooms["Racquetball 1"] == 2)
+        )
+        assert members.join("Two", game="racquetball").place.room.name == "Racquetball 1"
+        members.until(lambda: playing(side.in_demand))
+        assert members.join("Three", game="racquetball").place.room.name == "Racquetball 2"
+        side.leave()
 
 
 def test_edits_reach_everybody_and_one_that_loses_is_taken_back(members):

@@ -8,8 +8,9 @@ import pytest
 from pytest import approx
 
 from app.agent import standing
-from app.club.courts import court_game, courts_of, free_court
+from app.club.courts import court_game, courts_of
 from app.club.crowd import Track, moved
+from app.club.seeking import free_court
 from app.club.walker import BODY_M, RUN_MPS, Obstacles, Walker
 from app.hub.premises import CLUBHOUSE
 from engine.errors import UserError
