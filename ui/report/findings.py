@@ -13,12 +13,13 @@ import numpy as np
 from engine.errors import UserError
 from engine.events import TICK_HZ, Role, SetProperty
 from engine.snapshot import Floats, Snapshot
-from games.file import MATCH_BALL
 from tracking.recording.reader import Recording
 from ui.report.joints import joint_angles_deg
 from ui.report.quality import Frames, Mask, Track, game_tracks, log_tracks
 from ui.report.shots import Cast, find_rallies, find_shots
 from ui.report.tables import means
+
+MATCH_BALL = "match-ball"  # the tag in recorded worlds. Importing it from games would load the compiler
 
 
 class Summary(msgspec.Struct, frozen=True, kw_only=True):

@@ -14,7 +14,7 @@ from ui.report.tables import Column
 Columns = Iterator[tuple[Column, NDArray[Any]]]
 
 WAYS = {"x": "to the right", "y": "up", "z": "towards the back wall"}
-EVIDENCE = np.array([None, "inferred", "measured"], object)
+EVIDENCE = np.array([b"", b"inferred", b"measured"])
 
 
 def sample_columns(findings: Findings) -> dict[Column, NDArray[Any]]:
@@ -34,7 +34,7 @@ def _of_game(findings: Findings) -> Columns:
     ticks = len(history.time_s)
     yield Column("time_s", "s", "game time at the end of the tick"), history.time_s
 
-    rallies = np.full(ticks, None, object)
+    rallies = np.full(ticks, np.nan)
     for (start, score), (end, _) in zip(history.scores, [*history.scores[1:], (ticks, None)], strict=True):
         if score.in_play:
             rallies[start:end] = score.rallies + 1

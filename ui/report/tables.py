@@ -1,8 +1,9 @@
 """Tidy CSV tables, whose columns are declared once with their unit and meaning."""
 
 import csv
+import functools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run text that begins so
 DECIMALS = 5  # a hundredth of a millimetre, and of a millisecond
-BLOCK_ROWS = 2048
+BLOCK_ROWS = 8192
+MOST_WHOLES = 400  # that are spelt for a block, whether they occur or not
 
 
 class Column(NamedTuple):
@@ -46,19 +48,48 @@ def write_dictionary(path: Path, tables: dict[str, list[Column]]) -> None:
 
 
 def write_arrays(path: Path, arrays: dict[Column, NDArray[Any]]) -> None:
-    """Numbers and plain words only. A JSON encoder spells them ten times as fast as `csv` does."""
+    """Of numbers, or of plain words as bytes. Cells are put together padded with NULs, which then go."""
     with path.open("wb") as file:
         file.write(",".join(column.name for column in arrays).encode() + b"\r\n")
-        for block in _blocks(list(arrays.values())):
-            lines = msgspec.json.encode(block)[2:-2].replace(b"],[", b"\r\n").replace(b"null", b"")
-            file.write(lines.replace(b'"', b"") + b"\r\n")
+        for start in range(0, min(map(len, arrays.values())), BLOCK_ROWS):
+            pieces = [
+                piece for array in arrays.values() for piece in _spelt(array[start : start + BLOCK_ROWS])
+            ]
+            pieces[-1] = np.strings.add(np.strings.rstrip(pieces[-1], b","), b"\r\n")
+            words = [piece.astype(_padded(piece.itemsize), copy=False).view(np.uint64) for piece in pieces]
+            rows = np.hstack([each.reshape(len(pieces[0]), -1) for each in words])
+            file.write(rows.tobytes().translate(None, b"\0"))
 
 
-def _blocks(arrays: list[NDArray[Any]]) -> Iterator[list[tuple[Any, ...]]]:
-    for start in range(0, len(arrays[0]), BLOCK_ROWS):
-        parts = (array[start : start + BLOCK_ROWS] for array in arrays)
-        rounded = (part if part.dtype == object else np.round(part.astype(float), DECIMALS) for part in parts)
-        yield list(zip(*(part.tolist() for part in rounded), strict=True))
+def _spelt(values: NDArray[Any]) -> list[NDArray[np.bytes_]]:
+    """Each cell with its comma. Looking up both halves of a number is five times as quick as spelling it."""
+    if values.dtype.kind == "S":
+        return [np.strings.add(values, b",")]
+    known = np.isfinite(values)
+    rounded = np.round(np.where(known, values, 0).astype(float), DECIMALS)
+    size = np.abs(rounded)
+    whole = np.floor(size)
+    if np.ptp(whole) < MOST_WHOLES:
+        wholes, which = whole.min() + np.arange(np.ptp(whole) + 1), (whole - whole.min()).astype(int)
+    else:
+        wholes, which = np.unique(whole, return_inverse=True)
+    names = np.array([b"", *(sign + b"%d" % each for each in wholes.tolist() for sign in (b"", b"-"))])
+    return [
+        names.astype(_padded(names.itemsize))[known * (1 + 2 * which + (rounded < 0))],
+        _fractions()[np.rint((size - whole) * 10**DECIMALS).astype(int)],
+    ]
+
+
+@functools.cache
+def _fractions() -> NDArray[np.bytes_]:
+    digits = np.arange(10**DECIMALS)[:, None] // 10 ** np.arange(DECIMALS)[::-1] % 10 + ord("0")
+    texts = np.strings.add(b".", digits.astype(np.uint8).view(f"S{DECIMALS}").ravel())
+    return np.strings.add(np.strings.rstrip(texts, b".0"), b",").astype(_padded(DECIMALS + 2))
+
+
+def _padded(size: int) -> str:
+    """numpy moves text quickest as whole 64-bit words."""
+    return f"S{math.ceil(size / 8) * 8}"
 
 
 def _cell(value: Any) -> Any:
