@@ -6,14 +6,17 @@ import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
 
 from engine.events import TICK_HZ
 from engine.snapshot import Body, Evidence, Score, Segment, Snapshot, Thing
+from tracking.recording.encoder import TICKS_PER_VIEW, TickEncoder
+from tracking.recording.output import Output
 from tracking.recording.reader import Recording
-from tracking.recording.writer import Recorder
+from tracking.recording.writer import WRITE_EVERY_S, Recorder
 from tracking.table import ROW, to_samples
 
 SECONDS = 3600
@@ -49,11 +52,13 @@ def write_csv(path):
 
 
 def cost(*arguments):
-    """CPU seconds and peak bytes of a fresh Python, its start included."""
+    """Seconds by the clock, CPU seconds and peak MB of a fresh Python, its start included."""
+    start_s = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen([sys.executable, *map(str, arguments)]).pid, 0)
     if status:
         sys.exit(f"{arguments} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return time.perf_counter() - start_s, usage.ru_utime + usage.ru_stime, peak / MB
 
 
 def measure_converting(csv, mcap):
@@ -63,16 +68,28 @@ def measure_converting(csv, mcap):
         "read_log of the CSV": ("-c", READ_LOG, csv),
         "read_log of the MCAP": ("-c", READ_LOG, mcap),
     }
-    rounds = [{name: cost(*arguments) for name, arguments in jobs.items()} for _ in range(ROUNDS)]
-    size = SECONDS * RATE_HZ * SENSORS * ROW.itemsize
-    print(f"samples {size / MB:.0f} MB, CSV {csv.stat().st_size / MB:.0f} MB")
-    peer_s = statistics.median(costs["numpy.loadtxt"][0] for costs in rounds)
-    for name in jobs:
-        cpu_s, peak = np.median([costs[name] for costs in rounds], axis=0)
+    rounds = [[cost(*arguments) for arguments in jobs.values()] for _ in range(ROUNDS)]
+    size_mb = SECONDS * RATE_HZ * SENSORS * ROW.itemsize / MB
+    print(f"samples {size_mb:.0f} MB, CSV {csv.stat().st_size / MB:.0f} MB")
+    (peer_s, peer_cpu_s, _), *_ = medians = np.median(rounds, axis=0)
+    for name, (wall_s, cpu_s, peak_mb) in zip(jobs, medians, strict=True):
         print(
-            f"{name:22} {cpu_s:5.2f} s ({cpu_s / peer_s:.2f} of loadtxt), "
-            f"{peak / MB:4.0f} MB ({peak / size:.2f} of the samples)"
+            f"{name:21} {wall_s:5.2f} s ({wall_s / peer_s:.2f} of loadtxt), "
+            f"{cpu_s:5.2f} s of CPU ({cpu_s / peer_cpu_s:.2f}), "
+            f"{peak_mb:4.0f} MB ({peak_mb / size_mb:.2f} of the samples)"
         )
+
+
+def measure_growth(path):
+    """What the writer keeps of an hour's chunks. A live game writes one every half second."""
+    snapshot = Snapshot(0.0, (), np.empty((0, 7)), (), (), Score(), 0)
+    with path.open("wb") as file:
+        encoder = TickEncoder(Output(file, {}))
+        tracemalloc.start()
+        for _ in range(round(SECONDS / WRITE_EVERY_S)):
+            encoder.write([((), (), snapshot)] * TICKS_PER_VIEW, [(0.0, 0.0)], [])
+        print(f"recording an hour adds {tracemalloc.get_traced_memory()[0] / MB:.2f} MB to the game's memory")
+        tracemalloc.stop()
 
 
 def measure_recording(path):
@@ -123,6 +140,7 @@ def main():
         write_csv(csv)
         measure_converting(csv, converted)
         measure_opening("converted log", converted)
+        measure_growth(Path(folder, "empty.mcap"))
         measure_recording(game)
         measure_opening("game", game)
         os.truncate(game, game.stat().st_size * 99 // 100)

@@ -4,10 +4,7 @@ import os
 import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
-
-from mcap.writer import CompressionType
 
 from app.match import demonstration
 from benchmarks.logs import MB, RATE_HZ, SECONDS, SENSORS, cost, minute_of_samples
@@ -15,8 +12,8 @@ from engine.events import ROLES, TICK_HZ, UseSensors
 from engine.properties import as_tables
 from games.file import load_game
 from tracking.player import Player
-from tracking.recording.container import Output
 from tracking.recording.encoder import TickEncoder
+from tracking.recording.output import Output
 from tracking.recording.writer import WRITE_EVERY_S
 from tracking.table import to_samples
 
@@ -37,7 +34,7 @@ def record_an_hour(path):
     match, per_tick = demonstration(file, Player()), RATE_HZ * SENSORS // TICK_HZ
     edits = [UseSensors({str(station + 1): ROLES[station] for station in range(SENSORS)})]
     with path.open("wb") as out:
-        output = Output(out, {"world": as_tables(file)}, CompressionType.ZSTD)
+        output = Output(out, {"world": as_tables(file)})
         encoder, played = TickEncoder(output), []
         for minute in range(SECONDS // 60):
             samples = list(to_samples(minute_of_samples(minute)))
@@ -52,12 +49,6 @@ def record_an_hour(path):
         output.finish()
 
 
-def timed(*arguments):
-    start_s = time.perf_counter()
-    cpu_s, peak = cost(*arguments)
-    return time.perf_counter() - start_s, cpu_s, peak / MB
-
-
 def main():
     """Given a file's name, it keeps the recording there, and uses it again."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -68,10 +59,10 @@ def main():
         page, table = Path(folder, "hour.html"), Path(folder, "hour-samples.csv")
         rounds = {"report": [], "mcap and savetxt": []}
         for _ in range(ROUNDS):
-            rounds["report"].append(timed("main.py", "report", path, "--out", page, "--force"))
+            rounds["report"].append(cost("main.py", "report", path, "--out", page, "--force"))
             with table.open() as lines:
                 shape = (SECONDS * TICK_HZ, next(lines).count(",") + 1)
-            rounds["mcap and savetxt"].append(timed("-c", PEER, path, Path(folder, "peer.csv"), *shape))
+            rounds["mcap and savetxt"].append(cost("-c", PEER, path, Path(folder, "peer.csv"), *shape))
         print(*(f"{each.name} {each.stat().st_size / MB:.1f} MB" for each in (path, page, table)), sep=", ")
         for name, costs in rounds.items():
             wall_s, cpu_s, peak = map(statistics.median, zip(*costs, strict=True))

@@ -1,5 +1,6 @@
 """Many samples at once, as the rows of an array: how logs and recordings are held in memory."""
 
+import struct
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -22,6 +23,7 @@ ROW = np.dtype(  # recordings hold these very bytes
         ("buttons", "u1"),
     ]
 )
+PACKED_ROW = struct.Struct("<9d2B")  # the same
 Table = NDArray[np.void]
 
 
@@ -30,16 +32,21 @@ def sensors_of(table: Table) -> list[str]:
 
 
 def to_table(samples: Iterable[Sample]) -> Table:
-    rows = [(s.time_s, s.arrival_s, *s.pose, SENSOR_CODES[s.sensor], s.buttons) for s in samples]
-    return np.array(rows, ROW)
+    rows = [
+        PACKED_ROW.pack(time_s, arrival_s, *position, *rotation, SENSOR_CODES[sensor], buttons)
+        for time_s, sensor, (position, rotation), arrival_s, buttons in samples
+    ]
+    return np.frombuffer(bytearray().join(rows), ROW)
 
 
 def to_samples(table: Table) -> Iterator[Sample]:
-    """The rows one by one, unpacked a block at a time so that a long log is never all Python objects."""
-    for start in range(0, len(table), 1024):
-        columns = (table[name][start : start + 1024].tolist() for name in ROW.names or ())
-        for time_s, arrival_s, position, rotation, sensor, buttons in zip(*columns, strict=True):
-            yield Sample(time_s, SENSORS[sensor], Pose(tuple(position), tuple(rotation)), arrival_s, buttons)
+    """The rows one by one, so that a long log is never all Python objects."""
+    new = tuple.__new__  # twice as quick as calling a named tuple
+    rows = PACKED_ROW.iter_unpack(np.ascontiguousarray(table).data)
+    for time_s, arrival_s, x, y, z, qx, qy, qz, qw, code, buttons in rows:
+        yield new(
+            Sample, (time_s, SENSORS[code], new(Pose, ((x, y, z), (qx, qy, qz, qw))), arrival_s, buttons)
+        )
 
 
 def joined(tables: Iterable[Table]) -> Table:

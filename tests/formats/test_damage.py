@@ -4,7 +4,6 @@ import base64
 from contextlib import closing
 
 import pytest
-from mcap.writer import CompressionType
 from msgspec.structs import replace
 
 from app.hub import inspector
@@ -26,8 +25,8 @@ from games.file import load_game
 from tests.formats.kept import FOLDER, content, put
 from tracking.logs.read import read_log
 from tracking.player import Player
-from tracking.recording.container import Output
 from tracking.recording.format import SAMPLES
+from tracking.recording.output import Output
 from tracking.recording.writer import Recorder
 from tracking.table import to_table
 from ui.report.files import write_report
@@ -123,7 +122,7 @@ def test_a_huge_quaternion_before_an_unfinished_line_is_refused_without_a_warnin
 def test_a_report_of_impossible_numbers_is_refused_and_leaves_no_file(tmp_path):
     samples = [Sample(time_s, "hand", Pose((0.0, 1e308, 0.0), NO_ROTATION), time_s) for time_s in (0.0, 0.1)]
     with (path := tmp_path / "far.mcap").open("wb") as file:
-        output = Output(file, None, CompressionType.NONE)
+        output = Output(file, None)
         output.add(SAMPLES, 0, to_table(samples).tobytes())
         output.finish()
     with pytest.raises(UserError, match="no game could have"):

@@ -1,6 +1,7 @@
 """Lines of text as rows of numbers: by numpy where a block is regular, and line by line where it is not."""
 
 import csv
+import itertools
 import logging
 import math
 import re
@@ -22,7 +23,7 @@ from tracking.table import MAX_STATION, SENSOR_CODES
 
 log = logging.getLogger(__name__)
 
-BLOCK_CHARACTERS = 1 << 20
+BLOCK_CHARACTERS = 1 << 19
 MAX_LINE_CHARACTERS = 100_000  # a skeleton with fingers and a face takes 10,000
 ROWS_TO_COMPARE = 200  # how many rows before the last show what a whole one looks like
 ROWS_FOR_A_HABIT = 8  # fewer say nothing about how many decimals the writer gives
@@ -63,23 +64,27 @@ def split(line: str, delimiter: str | None) -> list[str]:
 
 def read_rows(file: TextIO, ahead: list[str], first_line: int, form: RowFormat) -> Iterator[Rows]:
     """The lines `ahead`, which were already taken from the file, and then the rest of it."""
-    lines = ahead + file.readlines(BLOCK_CHARACTERS)
-    while lines:
-        following = file.readlines(BLOCK_CHARACTERS)
-        if after := file.readline():
-            following.append(after)
-        else:  # the last two blocks are joined, so that the last row has others to be compared with
-            lines, following = _without_torn_row(lines + following, first_line, form), []
-        if lines:
-            rows = _read_regular(lines, first_line, form) or _read_each(lines, first_line, form)
-            if len(rows.lines):
-                yield rows
-        first_line, lines = first_line + len(lines), following
+    text = "".join(ahead) + _block(file)
+    while text:
+        following = _block(file)
+        if len(following) < BLOCK_CHARACTERS:  # joined, so that the last row has others to be compared with
+            text, following = _without_torn_row(text + following, first_line, form), ""
+        lines = text.split("\n")
+        if not lines[-1]:
+            lines.pop()
+        rows = _read_regular(lines, first_line, form) or _read_each(lines, first_line, form)
+        if len(rows.lines):
+            yield rows
+        first_line, text = first_line + len(lines), following
+
+
+def _block(file: TextIO) -> str:
+    return file.read(BLOCK_CHARACTERS) + file.readline()
 
 
 def _read_regular(lines: list[str], first_line: int, form: RowFormat) -> Rows | None:
     """Every cell takes eight bytes, so that numpy's records can be seen as one array of floats."""
-    if form.clocks:
+    if form.clocks or not lines:
         return None
     if form.decimal_comma:
         lines = [line.replace(",", ".") for line in lines]
@@ -97,12 +102,16 @@ def _read_regular(lines: list[str], first_line: int, form: RowFormat) -> Rows | 
         return None  # a row that is commented out still fits, if its first column is not read
     values = records.view(np.float64).reshape(len(records), -1)
     for index in form.sensors:
-        texts, which = np.unique(values[:, index].view(np.uint64), return_inverse=True)
-        names = [text.decode("latin-1") for text in texts.view("S8").tolist()]
+        cells = values[:, index].view(np.uint64).copy()
+        ordered = np.sort(cells)  # this takes a tenth as long as `unique`
+        distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+        names = [cell.decode("latin-1") for cell in distinct.view("S8").tolist()]
         sensors = [sensor_named(name) if len(name) < 8 else None for name in names]  # 8 may have been cut
         if None in sensors:
             return None
-        values[:, index] = np.array([SENSOR_CODES[str(sensor)] for sensor in sensors])[which]
+        values[:, index] = np.array([SENSOR_CODES[str(sensor)] for sensor in sensors])[
+            np.searchsorted(distinct, cells)
+        ]
     return Rows(values, np.arange(first_line, first_line + len(lines)))
 
 
@@ -157,20 +166,22 @@ def _clock_s(cell: str) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def _without_torn_row(lines: list[str], first_line: int, form: RowFormat) -> list[str]:
-    rows = [index for index, line in enumerate(lines) if _is_row(line, form)][-ROWS_TO_COMPARE:]
-    if len(rows) < 2 or not _is_torn(lines[rows[-1]], [lines[index] for index in rows[:-1]], form):
-        return lines
-    log.warning("%s line %d: the last row is cut short, and was left out", form.path, first_line + rows[-1])
-    return lines[: rows[-1]]
+def _without_torn_row(text: str, first_line: int, form: RowFormat) -> str:
+    lines = text.split("\n")
+    backwards = (index for index in reversed(range(len(lines))) if _is_row(lines[index], form))
+    last, *earlier = [*itertools.islice(backwards, ROWS_TO_COMPARE)] or [0]
+    if not earlier or not _is_torn(lines[last], last < len(lines) - 1, [lines[at] for at in earlier], form):
+        return text
+    log.warning("%s line %d: the last row is cut short, and was left out", form.path, first_line + last)
+    return "\n".join(lines[:last])
 
 
-def _is_torn(line: str, earlier: list[str], form: RowFormat) -> bool:
+def _is_torn(line: str, ended: bool, earlier: list[str], form: RowFormat) -> bool:
     """Many whole files lack the last line break too, and a number that was cut is still a number."""
     cells, last = split(line, form.delimiter), len(form.names) - 1
     if len(cells) <= last:
         return True
-    if line.endswith("\n") or len(cells) > len(form.names):
+    if ended or len(cells) > len(form.names):
         return False
     try:
         row = _read_row(line, form)

@@ -94,16 +94,15 @@ class _SampleReader:
             if len(bad := rows.lines[present & ~good]):
                 raise UserError(f"{self._path} line {bad[0]}: {fault}; correct or remove that line")
 
-        for field, column in fields.items():
-            check(np.isfinite(_column(rows, fields, field)), f"{column.name} is empty or not a finite number")
-        position, rotation = in_si_units(rows.values, fields, POSITION), _rotations(rows, fields, check)
+        if not np.isfinite(rows.values).all():
+            for column in fields.values():
+                check(
+                    np.isfinite(rows.values[:, column.place]),
+                    f"{column.name} is empty or not a finite number",
+                )
+        position = in_si_units(rows.values, fields, POSITION)
+        rotation = self._rotations(rows, fields, present, check)
         check(np.abs(position).max(axis=0) <= MAX_POSITION_M, "the position is over 10 km away (see --units)")
-        if QUATERNION[0] in fields:
-            lengths = np.linalg.norm(_columns(rows, fields, QUATERNION), axis=0)
-            self.odd_quaternions += int((present & (np.abs(lengths - 1) > ODD_LENGTH)).sum())
-        elif EULER[0] in fields and fields[EULER[0]].unit == "deg":
-            angles_deg = np.abs(_columns(rows, fields, EULER)[:, present])
-            self.largest_angle_deg = float(angles_deg.max(initial=self.largest_angle_deg))
         if self._dialect.tracker_axes:
             position, rotation[:3] = ROOM_FROM_TRACKER @ position, ROOM_FROM_TRACKER @ rotation[:3]
         table["position"], table["rotation"] = position.T, rotation.T
@@ -113,6 +112,27 @@ class _SampleReader:
         if "buttons" in fields:
             table["buttons"] = _column(rows, fields, "buttons").astype(np.int64) & 0xFF
         table["time_s"] = table["arrival_s"] = self._times_s(sensor, fields, rows, table["sensor"])
+
+    def _rotations(
+        self, rows: Rows, fields: Fields, present: Flags, check: Callable[[Flags, str], None]
+    ) -> Floats:
+        if QUATERNION[0] in fields:
+            quaternions = _columns(rows, fields, QUATERNION)
+            length = np.sqrt(np.einsum("in,in->n", quaternions, quaternions))
+            check((length > 1e-6) & (length < math.inf), "the quaternion has no length, so is no rotation")
+            error = np.abs(length - 1)
+            self.odd_quaternions += int(np.count_nonzero(present & (error > ODD_LENGTH)))
+            return quaternions / np.where(error < 1e-15, 1.0, length)  # a second reading agrees
+        if MATRIX[0] in fields:
+            matrices = np.nan_to_num(_columns(rows, fields, MATRIX)).reshape(3, 3, -1)
+            check(rotations.matrix_errors(matrices) < MAX_MATRIX_ERROR, "the matrix is not a rotation")
+            return rotations.from_matrices(matrices)
+        if EULER[0] not in fields:
+            return np.array([NO_ROTATION]).T
+        if fields[EULER[0]].unit == "deg":
+            angles_deg = np.abs(_columns(rows, fields, EULER)[:, present])
+            self.largest_angle_deg = float(angles_deg.max(initial=self.largest_angle_deg))
+        return rotations.from_euler("zyx", in_si_units(rows.values, fields, EULER))
 
     def _times_s(self, sensor: str | None, fields: Fields, rows: Rows, codes: NDArray[np.uint8]) -> Floats:
         if self._dialect.rate_hz:
@@ -148,18 +168,3 @@ def _column(rows: Rows, fields: Fields, field: str) -> Floats:
 
 def _columns(rows: Rows, fields: Fields, parts: Sequence[str]) -> Floats:
     return np.array([_column(rows, fields, part) for part in parts])
-
-
-def _rotations(rows: Rows, fields: Fields, check: Callable[[Flags, str], None]) -> Floats:
-    if QUATERNION[0] in fields:
-        quaternions = _columns(rows, fields, QUATERNION)
-        length = np.linalg.norm(quaternions, axis=0)
-        check((length > 1e-6) & (length < math.inf), "the quaternion has no length, so is no rotation")
-        return quaternions / np.where(np.abs(length - 1) < 1e-15, 1.0, length)  # a second reading agrees
-    if MATRIX[0] in fields:
-        matrices = np.nan_to_num(_columns(rows, fields, MATRIX)).reshape(3, 3, -1)
-        check(rotations.matrix_errors(matrices) < MAX_MATRIX_ERROR, "the matrix is not a rotation")
-        return rotations.from_matrices(matrices)
-    if EULER[0] in fields:
-        return rotations.from_euler("zyx", in_si_units(rows.values, fields, EULER))
-    return np.array([NO_ROTATION]).T

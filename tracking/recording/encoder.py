@@ -1,18 +1,17 @@
 """Turning ticks, or a log's samples, into a recording's messages."""
 
+import functools
 import itertools
 from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
-from mcap.writer import CompressionType
 from numpy.typing import NDArray
 
 from engine.events import Edit, Sample
-from engine.snapshot import Score, Segment, Snapshot, Thing
+from engine.snapshot import Floats, Score, Segment, Snapshot, Thing
 from tracking.recording import foxglove
-from tracking.recording.container import Output
 from tracking.recording.format import (
     BODY_FLOAT,
     FACTS,
@@ -32,12 +31,15 @@ from tracking.recording.format import (
     Tick,
     log_time_ns,
 )
+from tracking.recording.output import Output
 from tracking.table import SENSORS, Table, to_table
 
 TICKS_PER_VIEW = 6  # viewers get 20 poses a second, and blend between them
 MAX_VIEWED_THINGS = 32  # a pose costs seven times as much in JSON
-SAMPLES_PER_CHUNK = 4096
+SAMPLES_PER_CHUNK = 16384
 LAST_TIME_S = 2.0**31  # viewers keep seconds in 32 bits
+QUICK_ZSTD_LEVEL = -5
+SENSOR_FRAMES = np.array([f"sensor/{sensor}" for sensor in SENSORS], object)
 
 Played = tuple[Sequence[Sample], Sequence[Edit], Snapshot]
 
@@ -86,27 +88,41 @@ class TickEncoder:
 
     def _write_views(self, snapshots: list[Snapshot], viewed: NDArray[np.intp]) -> None:
         things = [snapshots[0].things[index].name for index in viewed]
-        segments = [segment.name.lower() for segment in Segment]
+        times_ns, counts, names, poses = [], [], [], [np.empty((0, 7))]
         for offset in range(-self._next_tick % TICKS_PER_VIEW, len(snapshots), TICKS_PER_VIEW):
-            snapshot, time_ns = snapshots[offset], log_time_ns(self._next_tick + offset)
-            bodies = range(1, len(snapshot.bodies) + 1)
-            names = things + [f"body{number}/{segment}" for number in bodies for segment in segments]
-            poses = np.concatenate([snapshot.poses[viewed], *(body.poses for body in snapshot.bodies)])
-            frames = zip(names, foxglove.rounded(poses), strict=True)
-            self._output.add(TRANSFORMS, time_ns, foxglove.message(time_ns, frames))
+            snapshot = snapshots[offset]
+            shown = things + _segment_frames(len(snapshot.bodies))
+            times_ns.append(log_time_ns(self._next_tick + offset))
+            counts.append(len(shown))
+            names += shown
+            poses += [snapshot.poses[viewed], *(body.poses for body in snapshot.bodies)]
+        _add_views(self._output, times_ns, counts, names, np.concatenate(poses))
+
+
+@functools.lru_cache(maxsize=8)
+def _segment_frames(bodies: int) -> list[str]:
+    return [f"body{number + 1}/{segment.name.lower()}" for number in range(bodies) for segment in Segment]
+
+
+def _add_views(
+    output: Output, times_ns: list[int], counts: list[int], names: list[str], poses: Floats
+) -> None:
+    for time_ns, view in zip(times_ns, foxglove.messages(times_ns, counts, names, poses), strict=True):
+        output.add(TRANSFORMS, time_ns, view)
 
 
 def _stored(played: list[Played]) -> list[Tick]:
     ticks = []
     score: Score | None = None
     for samples, edits, now in played:
-        bodies = tuple(
-            StoredBody(np.asarray(body.poses, BODY_FLOAT).tobytes(), body.evidence, body.left_handed)
-            for body in now.bodies
-        )
-        news = None if now.score is score else now.score
-        inputs = len(samples), tuple(edits)
-        ticks.append(Tick(now.time_s, now.state_hash, *inputs, bodies, now.contacts, news, now.effects))
+        bodies = [
+            StoredBody(
+                np.asarray(b.poses, BODY_FLOAT).tobytes(), b.evidence, b.left_handed, b.colour, b.solidity
+            )
+            for b in now.bodies
+        ]
+        shown = tuple(bodies), now.contacts, None if now.score is score else now.score, now.effects, now.board
+        ticks.append(Tick(now.time_s, now.state_hash, len(samples), tuple(edits), *shown))
         score = now.score
     return ticks
 
@@ -117,7 +133,7 @@ def _from_numpy(value: np.generic | NDArray[Any]) -> Any:
 
 def write_samples(file: BinaryIO, tables: Iterable[Table]) -> None:
     """A recording of samples alone. Messages are stamped from the first sample, and never go back in time."""
-    output = Output(file, None, CompressionType.LZ4)  # noisy floats gain little from a slower method
+    output = Output(file, None)
     start_s, elapsed_s = None, 0.0
     for table in tables:
         for first in range(0, len(table), SAMPLES_PER_CHUNK):
@@ -126,20 +142,20 @@ def write_samples(file: BinaryIO, tables: Iterable[Table]) -> None:
             times_s = np.maximum.accumulate(np.clip(rows["time_s"] - start_s, elapsed_s, LAST_TIME_S))
             times_ns, elapsed_s = (times_s * NS_PER_S).astype(np.int64), times_s[-1]
             output.add(SAMPLES, int(times_ns[0]), rows.tobytes())
+            output.flush(zstd_level=None)  # noisy floats would shrink by a tenth, and take a fifth longer
             _write_sensor_views(output, rows, times_ns)
-            output.flush()
+            output.flush(QUICK_ZSTD_LEVEL)
     output.finish()
 
 
 def _write_sensor_views(output: Output, rows: Table, times_ns: NDArray[np.int64]) -> None:
     """The first sample of each sensor in each of the viewer's periods."""
     periods = times_ns // log_time_ns(TICKS_PER_VIEW)
-    _, chosen = np.unique(periods * len(SENSORS) + rows["sensor"], return_index=True)
-    chosen.sort()
-    rows = rows[chosen]
-    names = [f"sensor/{SENSORS[code]}" for code in rows["sensor"].tolist()]
-    frames = list(zip(names, foxglove.rounded(np.hstack([rows["position"], rows["rotation"]])), strict=True))
-    _, starts = np.unique(periods[chosen], return_index=True)
-    spans = itertools.pairwise([*starts.tolist(), len(frames)])
-    for time_ns, (start, end) in zip(times_ns[chosen[starts]].tolist(), spans, strict=True):
-        output.add(TRANSFORMS, time_ns, foxglove.message(time_ns, frames[start:end]))
+    order = np.argsort(rows["sensor"], kind="stable")  # of bytes, so in linear time
+    keys = (periods * len(SENSORS) + rows["sensor"])[order]
+    chosen = np.sort(order[np.diff(keys, prepend=-1) != 0])
+    starts = np.flatnonzero(np.diff(periods[chosen], prepend=-1))
+    counts = np.diff(starts, append=len(chosen))
+    names = SENSOR_FRAMES[rows["sensor"][chosen]].tolist()
+    poses = np.hstack([rows["position"][chosen], rows["rotation"][chosen]])
+    _add_views(output, times_ns[chosen[starts]].tolist(), counts.tolist(), names, poses)

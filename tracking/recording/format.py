@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.events import TICK_HZ, Edit
-from engine.snapshot import Contact, Effects, Evidence, Floats, Score, Thing
+from engine.snapshot import Contact, Effects, Evidence, Floats, Score, Segment, Thing
 
 VERSION = 1
+MAGIC = b"\x89MCAP0\r\n"  # at both ends of a finished file
 
 SETUP = "/backwall/setup"
 SAMPLES = "/backwall/samples"
@@ -29,6 +30,7 @@ ENCODINGS = {
     TICKS: "msgpack",
     FRAMES: "backwall.frames",
     FACTS: "json",
+    TRANSFORMS: "json",
 }
 
 THING_FLOAT = np.dtype("<f4")  # a micrometre across a court
@@ -65,10 +67,12 @@ class Movement(msgspec.Struct, frozen=True):
     poses: bytes  # for each tick of the batch, or just once if they lie still throughout it
 
 
-class StoredBody(msgspec.Struct, frozen=True):
+class StoredBody(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     poses: bytes
     evidence: tuple[Evidence, ...]
     left_handed: bool
+    colour: str = ""
+    solidity: float = 1.0
 
 
 class Tick(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -80,6 +84,7 @@ class Tick(msgspec.Struct, frozen=True, omit_defaults=True):
     contacts: tuple[Contact, ...] = ()
     score: Score | None = None  # at the start of a batch, and when it changes
     effects: Effects | None = None
+    board: bool = True
 
 
 class Batch(msgspec.Struct, frozen=True):
@@ -91,19 +96,25 @@ class Batch(msgspec.Struct, frozen=True):
     ticks: list[Tick]
 
 
-def unpacked(data: bytes, kind: np.dtype[Any], count: int) -> NDArray[Any]:
+def _unpacked(data: bytes, count: int) -> NDArray[Any]:
     """Poses, indexed by tick, by thing and by coordinate."""
-    return np.frombuffer(bytearray(data), kind).reshape(-1 if count else 1, count, 7)
+    return np.frombuffer(data, THING_FLOAT).reshape(-1 if count else 1, count, 7)
 
 
 def batch_poses(batch: Batch, scene: Scene) -> Floats:
     """Of every thing in the scene, at every tick of the batch."""
     poses = np.empty((len(batch.ticks), len(scene.things), 7))
-    poses[:] = unpacked(scene.poses, THING_FLOAT, len(scene.things))
+    poses[:] = _unpacked(scene.poses, len(scene.things))
     for movement in batch.movements:
         things = np.frombuffer(movement.things, THING_INDEX)
-        poses[:, things] = unpacked(movement.poses, THING_FLOAT, len(things))
+        poses[:, things] = _unpacked(movement.poses, len(things))
     return poses
+
+
+def body_poses(bodies: list[StoredBody]) -> Floats:
+    """By body, segment and coordinate."""
+    stored = bytearray().join([body.poses for body in bodies])
+    return np.frombuffer(stored, BODY_FLOAT).reshape(len(bodies), len(Segment), 7)
 
 
 def log_time_ns(tick: int) -> int:

@@ -1,7 +1,7 @@
 """Poses as `foxglove.FrameTransforms` in JSON, for other people's viewers. Backwall never reads them back."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, repeat
 
 import msgspec
 import numpy as np
@@ -36,18 +36,14 @@ class FrameTransform(msgspec.Struct, gc=False):
     rotation: Quaternion
 
 
-def rounded(poses: Floats) -> Any:
-    """Poses as the nested lists that `message` takes."""
-    return np.round(poses.astype(float), DECIMALS).tolist()
-
-
-def message(time_ns: int, frames: Iterable[tuple[str, list[float]]]) -> bytes:
-    time = Time(*divmod(time_ns, NS_PER_S))
-    transforms = [
-        FrameTransform(time, "room", name, Vector3(x, y, z), Quaternion(qx, qy, qz, qw))
-        for name, (x, y, z, qx, qy, qz, qw) in frames
-    ]
-    return msgspec.json.encode({"transforms": transforms})
+def messages(times_ns: list[int], counts: list[int], names: Iterable[str], poses: Floats) -> Iterator[bytes]:
+    """One for each time, which takes its count of the names and poses. The loops over poses all run in C."""
+    columns = np.round(poses.T.astype(float), DECIMALS).tolist()
+    times = (Time(*divmod(time_ns, NS_PER_S)) for time_ns in times_ns)
+    stamps = chain.from_iterable(map(repeat, times, counts))
+    places = map(Vector3, *columns[:3]), map(Quaternion, *columns[3:])
+    transforms = map(FrameTransform, stamps, repeat("room"), names, *places)
+    return (msgspec.json.encode({"transforms": list(islice(transforms, count))}) for count in counts)
 
 
 def schema() -> bytes:

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.events import Edit
 from engine.snapshot import Contact, Score, Segment
-from tracking.recording.format import BODY_FLOAT, FRAME, Batch, Scene, batch_poses
+from tracking.recording.format import FRAME, Batch, Scene, batch_poses, body_poses
 from tracking.table import ROW, Table
 
 
@@ -43,9 +43,8 @@ class History:
             self.poses[name][span] = poses[:, place]
         bodies = [tick.bodies[0] for tick in ticks if tick.bodies]
         embodied = [number for number, tick in enumerate(ticks, span.start) if tick.bodies]
-        stored = np.frombuffer(b"".join([body.poses for body in bodies]), BODY_FLOAT)
         where = span if len(bodies) == len(ticks) else embodied
-        self.body[where] = stored.reshape(len(bodies), len(Segment), 7)
+        self.body[where] = body_poses(bodies)
         self.left_handed[where] = [body.left_handed for body in bodies]
         for number, tick in enumerate(ticks, span.start):
             if tick.contacts:

@@ -13,10 +13,8 @@ from numpy.typing import NDArray
 
 from engine.errors import UserError
 from engine.events import Edit, Sample
-from engine.snapshot import Body, Score, Segment, Snapshot
-from tracking.recording.container import Input, is_mcap
+from engine.snapshot import Body, Score, Snapshot
 from tracking.recording.format import (
-    BODY_FLOAT,
     FACTS,
     FRAME,
     FRAMES,
@@ -30,16 +28,14 @@ from tracking.recording.format import (
     Scene,
     Versioned,
     batch_poses,
+    body_poses,
     log_time_ns,
-    unpacked,
 )
 from tracking.recording.history import History
+from tracking.recording.input import Input, is_recording
 from tracking.table import ROW, SENSOR_CODES, Table, joined, to_samples
 
-
-def is_recording(path: Path) -> bool:
-    """Judged by how the file starts, not by its name. Opening it tells whether it is Backwall's."""
-    return is_mcap(path)
+__all__ = ["Recording", "is_recording"]
 
 
 class Recording:
@@ -58,6 +54,7 @@ class Recording:
         self.tick_count = batch.first_tick + len(batch.ticks)
         self._snapshots: dict[int, Snapshot] = {}  # those of one batch, by tick
         self._scenes: dict[int, Scene] = {}  # the scene of that batch, by its tick
+        self._score = Score()  # the latest that was unpacked, so that `is` tells whether there is news
 
     def __enter__(self) -> Self:
         return self
@@ -71,25 +68,27 @@ class Recording:
     def snapshot(self, tick: int) -> Snapshot:
         if not 0 <= tick < self.tick_count:
             raise IndexError(f"tick {tick} of a recording of {self.tick_count}")
-        with self._decoding():
-            if tick not in self._snapshots:
+        if tick not in self._snapshots:
+            with self._decoding():
                 batch = msgspec.msgpack.decode(self._message(TICKS, tick), type=Batch)
                 self._snapshots = dict(enumerate(self._unpack(batch), batch.first_tick))
-            return self._snapshots[tick]
+            if tick not in self._snapshots:
+                raise self._input.damaged(f"tick {tick} is missing")
+        return self._snapshots[tick]
 
     def inputs(self) -> Iterator[tuple[list[Sample], list[Edit]]]:
         """What each tick was given."""
-        samples: Iterator[Sample] = iter(())
-        next_tick = 0
         with self._decoding():
-            for topic, data in self._input.messages(SAMPLES, TICKS):
-                if topic == SAMPLES:
-                    samples = to_samples(self._table(bytearray(data)))
-                    continue
-                batch = self._batch_at(next_tick, data)
-                next_tick += len(batch.ticks)
+            for batch, samples in self._batches():
                 for tick in batch.ticks:
                     yield list(itertools.islice(samples, tick.samples)), list(tick.edits)
+
+    def ticks(self) -> Iterator[tuple[list[Sample], list[Edit], Snapshot]]:
+        """What each tick was given, and what came of it."""
+        with self._decoding():
+            for batch, samples in self._batches():
+                for tick, snapshot in zip(batch.ticks, self._unpack(batch), strict=True):
+                    yield list(itertools.islice(samples, tick.samples)), list(tick.edits), snapshot
 
     def sample_blocks(self) -> Iterator[Table]:
         with self._decoding():
@@ -101,19 +100,15 @@ class Recording:
 
     def frames(self) -> NDArray[np.void]:
         """`time_s` and `duration_s` of each frame that was shown."""
-        return self._gather(History(0, ()), FRAMES).frames
+        with self._decoding():
+            return np.frombuffer(b"".join(data for _, data in self._input.messages(FRAMES)), FRAME)
 
     def history(self, names: Sequence[str] = ()) -> History:
         """Everything in one pass, with the poses of the named things."""
-        history = self._gather(History(self.tick_count, names), SAMPLES, TICKS, FRAMES, FACTS)
-        if self.tick_count and history.sample_counts.sum() != len(history.samples):
-            raise self._input.damaged("its ticks and its samples do not agree")
-        return history
-
-    def _gather(self, history: History, *topics: str) -> History:
+        history = History(self.tick_count, names)
         samples, frames, next_tick = bytearray(), bytearray(), 0
         with self._decoding():
-            for topic, data in self._input.messages(*topics):
+            for topic, data in self._input.messages(SAMPLES, TICKS, FRAMES, FACTS):
                 if topic == TICKS:
                     batch = self._batch_at(next_tick, data)
                     history.add(batch, self._scene(batch.scene_tick))
@@ -125,9 +120,22 @@ class Recording:
                 else:
                     history.facts |= msgspec.json.decode(data, type=dict[str, Any])
             history.samples, history.frames = self._table(samples), np.frombuffer(frames, FRAME)
+        if self.tick_count and history.sample_counts.sum() != len(history.samples):
+            raise self._input.damaged("its ticks and its samples do not agree")
         return history
 
-    def _batch_at(self, tick: int, data: bytes) -> Batch:
+    def _batches(self) -> Iterator[tuple[Batch, Iterator[Sample]]]:
+        samples: Iterator[Sample] = iter(())
+        next_tick = 0
+        for topic, data in self._input.messages(SAMPLES, TICKS):
+            if topic == SAMPLES:
+                samples = to_samples(self._table(bytearray(data)))
+            else:
+                batch = self._batch_at(next_tick, data)
+                next_tick += len(batch.ticks)
+                yield batch, samples
+
+    def _batch_at(self, tick: int, data: memoryview) -> Batch:
         batch = msgspec.msgpack.decode(data, type=Batch)
         if batch.first_tick != tick:
             raise self._input.damaged(f"tick {tick} is missing")
@@ -151,7 +159,7 @@ class Recording:
         except (msgspec.DecodeError, ValueError, LookupError) as error:
             raise self._input.damaged(f"a message cannot be read ({error})") from None
 
-    def _message(self, topic: str, tick: int) -> bytes:
+    def _message(self, topic: str, tick: int) -> memoryview:
         data = self._input.latest(topic, log_time_ns(tick))
         if data is None:
             raise self._input.damaged(f"tick {tick} is missing")
@@ -167,24 +175,15 @@ class Recording:
             self._scenes = {tick: msgspec.msgpack.decode(self._message(SCENE, tick), type=Scene)}
         return self._scenes[tick]
 
-    def _unpack(self, batch: Batch) -> Iterator[Snapshot]:
-        scene = self._scene(batch.scene_tick)
-        poses = batch_poses(batch, scene)
-        score = next((shown.score for shown in reversed(self._snapshots.values())), Score())
-        for tick, its_poses in zip(batch.ticks, poses, strict=True):
-            if tick.score is not None and tick.score != score:
-                score = tick.score
-            bodies = tuple(
-                Body(unpacked(body.poses, BODY_FLOAT, len(Segment))[0], body.evidence, body.left_handed)
-                for body in tick.bodies
-            )
-            yield Snapshot(
-                tick.time_s,
-                scene.things,
-                its_poses,
-                bodies,
-                tick.contacts,
-                score,
-                tick.state_hash,
-                tick.effects,
-            )
+    def _unpack(self, batch: Batch) -> list[Snapshot]:
+        scene, snapshots = self._scene(batch.scene_tick), []
+        figures = iter(body_poses([body for tick in batch.ticks for body in tick.bodies]))
+        for tick, poses in zip(batch.ticks, batch_poses(batch, scene), strict=True):
+            if tick.score is not None and tick.score != self._score:
+                self._score = tick.score
+            bodies = [
+                Body(next(figures), b.evidence, b.left_handed, b.colour, b.solidity) for b in tick.bodies
+            ]
+            shown = tuple(bodies), tick.contacts, self._score, tick.state_hash, tick.effects, tick.board
+            snapshots.append(Snapshot(tick.time_s, scene.things, poses, *shown))
+        return snapshots

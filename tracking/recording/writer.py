@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
-from mcap.writer import CompressionType
 
 from engine.errors import UserError
 from engine.events import TICK_HZ, Edit, Sample
 from engine.files import check_writable
 from engine.snapshot import Snapshot
-from tracking.recording.container import Output
 from tracking.recording.encoder import Played, TickEncoder
+from tracking.recording.output import Output
 
 WRITE_EVERY_S = 0.5  # what a killed game can lose; more often compresses worse
 MAX_WAITING_TICKS = TICK_HZ  # only a game that runs faster than real time gets this far ahead
@@ -36,7 +35,7 @@ class Recorder:
         self._closing = False
         self._failure: Exception | None = None
         try:
-            self._output = Output(self._file, setup, CompressionType.ZSTD)
+            self._output = Output(self._file, setup)
         except OSError as error:
             self._fail(error)
             self._raise_failure()
@@ -98,7 +97,6 @@ class Recorder:
 
     def _finish(self) -> None:
         self._output.finish()
-        self._file.flush()
         if self._path.is_file():  # a study counts a trial as done once this returns
             os.fsync(self._file.fileno())
         self._file.close()

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from mcap.reader import make_reader
 from mcap.writer import Writer
+from msgspec.structs import replace
 
 from engine.errors import UserError
 from tests.tracking.recording.ticks import SETUP, assert_same, game, record
@@ -25,6 +26,8 @@ def assert_holds(recording, ticks):
     assert recording.setup == SETUP
     assert recording.tick_count == len(ticks)
     assert repr(list(recording.inputs())) == repr([(samples, edits) for samples, edits, _ in ticks])
+    for (*inputs, shown), (*given, played) in zip(recording.ticks(), ticks, strict=True):
+        assert (inputs, shown.state_hash, shown.score) == (given, played.state_hash, played.score)
     assert list(to_samples(recording.samples())) == [sample for samples, _, _ in ticks for sample in samples]
     for tick in random.Random(0).sample(range(len(ticks)), min(len(ticks), 60)):
         assert_same(recording.snapshot(tick), ticks[tick][2])
@@ -66,6 +69,13 @@ def test_things_and_score_stay_the_same_objects_until_they_change(recorded):
         shown = [recording.snapshot(tick) for tick in range(300)]
     assert [n for n in range(1, 300) if shown[n].things is not shown[n - 1].things] == [130, 200]
     assert [n for n in range(1, 300) if shown[n].score is not shown[n - 1].score] == list(range(49, 300, 50))
+
+
+def test_shirts_faint_bodies_and_a_missing_scoreboard_come_back(tmp_path):
+    seen = TICKS[0][2]
+    seen = replace(seen, board=False, bodies=(replace(seen.bodies[0], colour="#123456", solidity=0.4),))
+    with Recording(record(tmp_path / "hall.mcap", [([], [], seen)])) as recording:
+        assert_same(recording.snapshot(0), seen)
 
 
 def test_a_game_of_no_ticks_opens(tmp_path):
