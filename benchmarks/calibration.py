@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections import Counter
 
 import numpy as np
 from scipy.signal import butter, sosfiltfilt
@@ -72,11 +71,13 @@ def slipped(tracks: dict[str, Track], role: str, frames: int, seed: int) -> dict
     return tracks | {role: moved(tracks[role], np.outer(course, slip))}
 
 
-def elbow_error_m(clip: Clip, tracks: dict[str, Track], player: Player) -> float:
-    model = ArmModel(player)
+def joint_errors_m(clip: Clip, tracks: dict[str, Track], player: Player) -> np.ndarray:
+    """Of the elbow and the wrist."""
+    model, joints = ArmModel(player), [Segment.FOREARM, Segment.HAND]
     timed = zip(clip.time_s.tolist(), instants(tracks), strict=True)
-    elbows = [model.solve(time_s, instant).poses[Segment.FOREARM, :3] for time_s, instant in timed]
-    return np.linalg.norm(elbows - clip.fields["r_elbow_pos"], axis=1).mean()
+    found = [model.solve(time_s, instant).poses[joints, :3] for time_s, instant in timed]
+    truth = np.stack([clip.fields["r_elbow_pos"], clip.fields["r_wrist_pos"]], axis=1)
+    return np.linalg.norm(found - truth, axis=2).mean(axis=0)
 
 
 def length_errors(found: Calibration, truth: Player) -> list[float]:
@@ -111,7 +112,7 @@ def report_movement(clips: list[Clip], truth: dict[str, Player]) -> None:
                     print(f"  {clip.name}: {error}")
                     continue
                 took_s = time.process_time() - start_s
-                elbows = [100 * elbow_error_m(clip, tracks, player) for player in (found.player, Player())]
+                elbows = [100 * joint_errors_m(clip, tracks, each)[0] for each in (found.player, Player())]
                 results.append([*length_errors(found, truth[clip.subject]), *elbows, took_s])
             row(
                 f"{kind}, {wobble} wobble",
@@ -119,18 +120,35 @@ def report_movement(clips: list[Clip], truth: dict[str, Player]) -> None:
             )
 
 
-def report_slips(clips: list[Clip]) -> None:
-    print("\nA strap that slips by 5 cm and 20 degrees")
+def report_slips(clips: list[Clip], truth: dict[str, Player]) -> None:
+    print(
+        "\nA strap that slips by 5 cm and 20 degrees, in 15 clips. Mean errors in cm of the slips that pass"
+    )
+    row("", ["refused", "named", "upper arm", "forearm", "elbow", "wrist"])
     for role in ARM_ROLES:
         for frames in (1, 2 * RATE_HZ):
-            outcomes = Counter()
+            refusals, errors = [], []
             for seed, clip in enumerate(clips[::5]):
+                tracks = slipped(sensors(clip, ARM_ROLES, STRAPPED, seed), role, frames, seed)
                 try:
-                    fit_tracks(slipped(sensors(clip, ARM_ROLES, STRAPPED, seed), role, frames, seed))
-                    outcomes["missed"] += 1
+                    found = fit_tracks(tracks)
                 except UserError as error:
-                    outcomes["named" if f"the {role} sensor's strap" in str(error) else "refused"] += 1
-            print(f"{role:6} over {frames / RATE_HZ:.0f} s: {dict(outcomes)}")
+                    refusals.append(f"the {role} sensor's strap" in str(error))
+                    continue
+                joints = 100 * joint_errors_m(clip, tracks, found.player)
+                errors.append([*length_errors(found, truth[clip.subject])[:2], *joints])
+            means = np.mean(errors, axis=0) if errors else ()
+            row(f"{role} over {frames / RATE_HZ:.0f} s", [str(len(refusals)), str(sum(refusals)), *means])
+
+
+def report_false_alarms(clips: list[Clip]) -> None:
+    later, refused = [(seed, clip) for seed, clip in enumerate(clips) if len(clip.time_s) >= 2 * WINDOW], 0
+    for seed, clip in later:
+        try:
+            fit_tracks(randomly_wobbling(clip, 100 + seed), slice(WINDOW, 2 * WINDOW))
+        except UserError:
+            refused += 1
+    print(f"With no slip, in the second 10 s of a clip: {refused} of {len(later)} refused")
 
 
 def report_guide() -> None:
@@ -157,6 +175,8 @@ def report_guide() -> None:
 if __name__ == "__main__":
     all_clips = load_clips(data_folder())
     long_clips = [clip for clip in all_clips if len(clip.time_s) >= WINDOW]
-    report_movement(long_clips, true_players(all_clips))
-    report_slips(long_clips)
+    players = true_players(all_clips)
+    report_movement(long_clips, players)
+    report_slips(long_clips, players)
+    report_false_alarms(long_clips)
     report_guide()

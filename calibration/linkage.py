@@ -12,7 +12,8 @@ from calibration.unknowns import mount
 from engine.events import Role
 from engine.snapshot import Floats
 from engine.spatial.pose import Pose, apply, invert
-from engine.spatial.vector import Vector
+from engine.spatial.rotation import unrotate
+from engine.spatial.vector import RIGHT, Vector
 from tracking.player import Player
 
 ARM_ROLES: tuple[Role, ...] = ("hand", "back", "elbow")
@@ -58,6 +59,11 @@ class Linkage:
                 shoulders,
             ]
         )
+
+    def upper_arm_directions(self) -> Floats:
+        """In the back sensor's frame, roughly: a column for each instant."""
+        along_bone = unrotate(self.player.mount("elbow").rotation, RIGHT)
+        return np.asarray(self._back_from_elbow.rotations @ along_bone).T
 
     def turning_rad(self) -> tuple[float, float]:
         """How much the upper arm has turned on the chest, and the hand on the upper arm."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import orth
+from scipy.ndimage import uniform_filter1d
 
 from calibration.estimate import Values
 from calibration.linkage import ARM_ROLES, Linkage, Row
@@ -29,6 +30,16 @@ NOISE_M = 0.002  # of a tracker, in the distance between two joints
 NUDGE = 1e-4  # for derivatives, as a share of SLIP_SD
 BONES = [Row.FOREARM, Row.COLLARBONE]
 
+JOINTS = [Row.FOREARM, Row.SHOULDER, Row.SHOULDER + 1, Row.SHOULDER + 2]  # the wrist, then the shoulder
+SMOOTHED = 15  # instants in a mean that leaves out most wobble: half a second
+LEAST_SMOOTHED = 16  # with fewer such means, any wandering can be explained as a creep
+STEADY_M = 0.003  # no joint is taken to be steadier than this
+INDEPENDENT = 10  # about how many of a joint's misses say something new
+STEADIER = 1.55  # times, that a creep must make a joint; firm straps in real movement gave up to 1.45
+BODY_SD_M = 0.04  # of a joint's mean place, and of how far a shoulder follows its arm
+
+Slopes = dict[Role, Floats]
+
 
 class Slip(NamedTuple):
     evidence: float  # by how much it lowers the sum of squares
@@ -39,14 +50,14 @@ class Slip(NamedTuple):
 def check_straps(linkage: Linkage, values: Values, breaks: NDArray[np.bool_]) -> None:
     """Raise a UserError that names the sensor at fault, if there is one. `values` are the best fit's."""
     player, series = linkage.player, linkage.series(values)
-    slip = max(_slips(linkage, values, breaks))
+    by_role = {role: _slopes(linkage, values, role) for role in ARM_ROLES}
+    slip = max(_slips(series, by_role, breaks))
     forearm, collarbone = series[BONES].std(axis=1) > LOOSE_M
     clear = slip.evidence > CLEAR_EVIDENCE and slip.effect_m > LEAST_EFFECT_M
     large = slip.evidence > SOME_EVIDENCE and slip.effect_m > LARGE_EFFECT_M[slip.role]
-    if clear or (large and not forearm and not collarbone):
-        raise UserError(
-            f"the {slip.role} sensor's strap slipped during the movement; tighten it and try again"
-        )
+    jumped = clear or (large and not forearm and not collarbone)
+    if moved := slip.role if jumped else _crept(series, by_role, linkage.upper_arm_directions()):
+        raise UserError(f"the {moved} sensor's strap slipped during the movement; tighten it and try again")
     if forearm or collarbone:
         raise UserError(
             f"the {'hand' if forearm else 'back'} or elbow sensor does not move with the arm; tighten any "
@@ -62,9 +73,16 @@ def check_straps(linkage: Linkage, values: Values, breaks: NDArray[np.bool_]) ->
             )
 
 
-def _slips(linkage: Linkage, values: Values, breaks: NDArray[np.bool_]) -> Iterator[Slip]:
+def _slopes(linkage: Linkage, values: Values, role: Role) -> Floats:
+    """How the series change with each of a mount's six numbers, as it slips by SLIP_SD."""
+    place, turn = f"{role}_sensor_position", f"{role}_sensor_rotation"
+    nudges = np.diag(NUDGE * SLIP_SD)
+    nudged = [values | {place: values[place] + n[:3], turn: values[turn] + n[3:]} for n in nudges]
+    return (np.array([linkage.series(each) for each in nudged]) - linkage.series(values)) / NUDGE
+
+
+def _slips(series: Floats, by_role: Slopes, breaks: NDArray[np.bool_]) -> Iterator[Slip]:
     """Let each sensor in turn move on its segment, at once or steadily, and see what that would explain."""
-    series = linkage.series(values)
     filters = [whitener(row, NOISE_M) for row in series]
     unbroken = np.convolve(breaks, np.ones(MEMORY + 1), "valid") == 0
 
@@ -73,16 +91,8 @@ def _slips(linkage: Linkage, values: Values, breaks: NDArray[np.bool_]) -> Itera
             [whitened(row, taps) * unbroken for row, taps in zip(rows, filters, strict=True)]
         )
 
-    def slopes(role: Role) -> Floats:
-        """How the series change with each of a mount's six numbers."""
-        place, turn = f"{role}_sensor_position", f"{role}_sensor_rotation"
-        nudges = np.diag(NUDGE * SLIP_SD)
-        nudged = [values | {place: values[place] + n[:3], turn: values[turn] + n[3:]} for n in nudges]
-        return np.array([linkage.series(each) - series for each in nudged]) / NUDGE
-
-    by_role = {role: slopes(role) for role in ARM_ROLES}
     count = series.shape[1]
-    levels = 0.04 * np.repeat(np.eye(len(series))[:, :, None], count, axis=2)
+    levels = BODY_SD_M * np.repeat(np.eye(len(series))[:, :, None], count, axis=2)
     fixed = orth(np.column_stack([white(each) for each in np.concatenate([*by_role.values(), levels])]), 1e-4)
 
     def unexplained(columns: Floats) -> Floats:
@@ -102,3 +112,37 @@ def _slips(linkage: Linkage, values: Values, breaks: NDArray[np.bool_]) -> Itera
             effect_m = np.linalg.norm(np.tensordot(slip, slope, 1)[BONES]) / math.sqrt(count)
             effect_m *= min(3.5 * course.std(), 1.0)  # a slip in the first or last moments spoils little
             yield Slip(float(pull @ slip), role, float(effect_m))
+
+
+def _crept(series: Floats, by_role: Slopes, directions: Floats) -> Role | None:
+    """The sensor, if any, that slid too slowly for `_slips`, which sees only what a miss's past does not
+    foresee. A shoulder moves too, but it follows its arm, and so comes back when the arm does."""
+    count = series.shape[1]
+    if count < LEAST_SMOOTHED * SMOOTHED:
+        return None
+
+    def columns(each: Floats) -> Floats:
+        """From a stack of series."""
+        means = uniform_filter1d(each[:, JOINTS], SMOOTHED)[..., :: SMOOTHED // 3]
+        return means.reshape(len(each), -1).T
+
+    def unsteadiness_m(*causes: Floats) -> Floats:
+        """Of the wrist and of the shoulder, once these have explained what they can."""
+        known = np.hstack(causes)
+        doubt = STEADY_M**2 * len(known) / len(JOINTS) / INDEPENDENT
+        amounts = np.linalg.solve(known.T @ known + doubt * np.eye(known.shape[1]), known.T @ misses)
+        wrist, *shoulder = ((misses - known @ amounts).reshape(len(JOINTS), -1) ** 2).mean(axis=1)
+        return np.hypot(np.sqrt([wrist, sum(shoulder)], dtype=float), STEADY_M)
+
+    rows, index = BODY_SD_M * np.eye(len(series))[:, :, None], np.arange(count) / count
+    body = [rows * np.ones(count), *(rows[Row.SHOULDER :] * direction for direction in directions)]
+    misses, fixed = columns(series[None])[:, 0], columns(np.concatenate([*by_role.values(), *body]))
+    courses = [index, *(np.clip((index - at) / 0.2, 0, 1) for at in np.arange(1, 8) / 10)]
+    before_m = unsteadiness_m(fixed)
+    tried = [
+        (before_m / unsteadiness_m(fixed, columns(slope * course)), role)
+        for role, slope in by_role.items()
+        for course in courses
+    ]
+    steadier, role = max(tried, key=lambda each: each[0].prod())
+    return role if steadier.max() > STEADIER else None

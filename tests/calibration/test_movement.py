@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from benchmarks.calibration import WINDOW, elbow_error_m, fit_tracks, moved, randomly_wobbling, slipped
+from benchmarks.calibration import WINDOW, fit_tracks, joint_errors_m, moved, randomly_wobbling, slipped
 from benchmarks.mocap import NOISY, STRAPPED, Clip, Track, load_clips, samples, sensors, true_players
 from calibration.linkage import ARM_ROLES
 from calibration.logged import fit_log
@@ -39,7 +39,7 @@ def test_lengths_and_elbows_are_found_whether_or_not_the_shoulder_moves(data, na
         for bone in ("upper_arm", "forearm"):
             (value,), (deviation,), _ = found.measures[bone]
             assert abs(value - getattr(truth, f"{bone}_m")) < 3 * deviation < 0.04
-        assert elbow_error_m(clip, tracks, found.player) < 0.02
+        assert joint_errors_m(clip, tracks, found.player)[0] < 0.02
 
 
 @pytest.mark.parametrize("name", ["tennis01_fhvolley", "tennis10_forehand", "cmu14_07_reach"])
@@ -87,9 +87,12 @@ def test_a_strap_that_slips_is_named(stroke, worn, role):
         fit_tracks(worn | {role: moved(worn[role], along_the_limb)})
 
 
-def test_a_strap_that_creeps_is_named(worn):
-    with pytest.raises(UserError, match="the elbow sensor's strap"):
-        fit_tracks(slipped(worn, "elbow", frames=WINDOW, seed=0))
+@pytest.mark.parametrize("role", ARM_ROLES)
+@pytest.mark.parametrize("over_s", [2, 10])
+def test_a_strap_that_creeps_is_named(stroke, worn, role, over_s):
+    course = np.clip((stroke.time_s - 5) / over_s + 0.5, 0, 1)
+    with pytest.raises(UserError, match=f"the {role} sensor's strap slipped"):
+        fit_tracks(worn | {role: moved(worn[role], np.outer(course, [0.04, 0.01, 0, 0, 0, 0]))})
 
 
 def test_a_dangling_sensor_is_refused(stroke, worn):
