@@ -17,7 +17,7 @@ from app.viewing import Viewing
 from calibration.guide import PATIENCE_S, Guide
 from calibration.postures import HANGING, demonstration, swinging
 from calibration.result import Calibration
-from calibration.stations import StationFinder
+from calibration.stations import WAVE, StationFinder
 from engine.errors import UserError
 from engine.events import Role, Sample
 from engine.snapshot import Body, Score, Snapshot
@@ -54,10 +54,8 @@ Show = Callable[[Prompt], None]
 def calibrate_body(source: Source, player: Player, show: Show) -> Calibration:
     tracker = _answering(source, player, show)
     roles, aligner = source.roles(), Aligner()
-    wanted = [
-        role for role in roles.values() if not (source.headset and role == "offhand")
-    ]  # it may be put down
-    guide = Guide(source.fitted(player), wanted)
+    put_down = "offhand" if source.headset else None  # the second controller may be
+    guide = Guide(source.fitted(player), [role for role in roles.values() if role != put_down])
     while not guide.done:
         for sample in tracker.read():
             if role := roles.get(sample.sensor):
@@ -92,11 +90,9 @@ def find_stations(source: Source, player: Player, show: Show) -> dict[str, Role]
         for sample in tracker.read():
             if sample.sensor.isdigit():
                 finder.feed(sample)
-        show(
-            Prompt(
-                finder.instruction, finder.progress, demonstration(player, HANGING), tracker.health().message
-            )
-        )
+        posture = swinging(time.perf_counter()) if finder.instruction == WAVE else HANGING
+        body = demonstration(player, posture)
+        show(Prompt(finder.instruction, finder.progress, body, tracker.health().message))
     if finder.result is None:
         raise UserError(str(finder.failure))
     return finder.result
@@ -121,14 +117,8 @@ def align(source: Source, player: Player, show: Show) -> alignment.Fit:
         if (waited_s := time.perf_counter() - began_s) > PATIENCE_S:
             raise UserError(f"the {tracker.side} controller hardly moved; draw bigger circles, and try again")
         body = demonstration(player, swinging(waited_s / 2))
-        show(
-            Prompt(
-                ALIGNING.format(tracker.side),
-                min(path_m / ALIGNING_PATH_M, 1.0),
-                body,
-                tracker.arm.health().message,
-            )
-        )
+        progress = min(path_m / ALIGNING_PATH_M, 1.0)
+        show(Prompt(ALIGNING.format(tracker.side), progress, body, tracker.arm.health().message))
     return alignment.align(sensor, grips)
 
 
@@ -171,10 +161,7 @@ def in_terminal() -> Show:
 def _answering(source: Source, player: Player, show: Show) -> Tracker:
     if source.live is None:
         raise UserError("this needs a live tracker; choose one with --tracker, or in the control panel")
+    body = demonstration(player, HANGING)
     while not source.live.read():
-        show(
-            Prompt(
-                "Waiting for the tracker", 0.0, demonstration(player, HANGING), source.live.health().message
-            )
-        )
+        show(Prompt("Waiting for the tracker", 0.0, body, source.live.health().message))
     return source.live

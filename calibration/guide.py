@@ -33,7 +33,10 @@ MOVING_S = 9.0  # of lively movement
 LIVELY_RADPS = 0.5  # of the hand
 ENOUGH_TURN_RAD = math.radians(20)  # at the shoulder and below it, about their means
 PATIENCE_S = 30.0  # for one step
+DOUBT_S = 10.0  # if a pose is not recognised in this time, an earlier one may have been wrong
+MOST_STARTS = 3
 SHOWING_S = 0.8  # the demonstration takes this long to reach the next pose
+CHECK_ROLES = "Stay on one spot, check that each sensor is worn where its role says, and try again"
 
 
 class Guide:
@@ -54,6 +57,7 @@ class Guide:
         self._earned_s = 0.0  # how long the pose has been held, or the movement has been lively
         self._waited_s = 0.0  # in this step
         self._time_s = -math.inf
+        self._starts = 1
 
     @property
     def done(self) -> bool:
@@ -66,7 +70,7 @@ class Guide:
 
     @property
     def instruction(self) -> str:
-        return self.posture.instruction
+        return "From the start again. " * (self._starts > 1 and not self._holds) + self.posture.instruction
 
     @property
     def step_progress(self) -> float:
@@ -124,8 +128,10 @@ class Guide:
         return self._swings and len(self._holds) == len(self._postures)
 
     def _hold(self, step_s: float, instant: Instant) -> None:
-        if self._holds and _walked(self._holds[0].sensors, instant):
-            self._holds, self._instants, self._waited_s = [], [], LEAD_IN_S - HOLD_S
+        if self._holds and (role := _walker(self._holds[0].sensors, instant)):
+            self._start_again(f"the {role} sensor kept leaving its place. {CHECK_ROLES}")
+        elif self._holds and self._waited_s > DOUBT_S and not self._instants:
+            self._start_again(self._why_stuck(()))
         if self._instants and _near(self._instants[0]["hand"], instant["hand"]):
             self._instants.append(instant)
             self._earned_s += step_s
@@ -138,6 +144,12 @@ class Guide:
         self._instants, self._earned_s, self._waited_s = [], 0.0, 0.0
         if len(self._holds) == len(self._postures) and not self._swings:
             self._finish()
+
+    def _start_again(self, reason: str) -> None:
+        if self._starts == MOST_STARTS:
+            raise UserError(reason)
+        self._starts += 1
+        self._holds, self._instants, self._waited_s = [], [], LEAD_IN_S - HOLD_S
 
     def _is_pose(self, instant: Instant) -> bool:
         if not self._holds and self._waited_s < LEAD_IN_S:
@@ -175,10 +187,7 @@ class Guide:
             return f"no samples from the {' and '.join(missing)} sensor; check its cable and try again"
         if self._in_movement:
             return "too little movement; swing the whole arm widely, bending the elbow, and try again"
-        return (
-            f'this pose was not held still for {HOLD_S:g} s: "{self.instruction}" '
-            "Stay on one spot, check that each sensor is worn where its role says, and try again"
-        )
+        return f'this pose was not held still for {HOLD_S:g} s: "{self.posture.instruction}" {CHECK_ROLES}'
 
 
 def _near(start: Pose, now: Pose) -> bool:
@@ -190,8 +199,8 @@ def _trunk(sensors: Instant) -> list[Role]:
     return [role for role in sensors if role in ("back", "head")]
 
 
-def _walked(start: Instant, now: Instant) -> bool:
-    return any(math.dist(start[role].position, now[role].position) > WALKED_M for role in _trunk(now))
+def _walker(start: Instant, now: Instant) -> Role | None:
+    return next((r for r in _trunk(now) if math.dist(start[r].position, now[r].position) > WALKED_M), None)
 
 
 def _mean(poses: Sequence[Pose]) -> Pose:

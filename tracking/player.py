@@ -168,12 +168,15 @@ def write_player(path: Path, player: Player, overwrite: bool) -> None:
 def save_player(name: str, player: Player) -> Path:
     """Create or replace a profile, and remember it as the one to play with."""
     path = _profile_path(name)
-    if DEVICE_NAME.fullmatch(path.stem):
-        raise UserError(f"Windows cannot keep a player called {name!r}; add a letter or a surname")
     path.parent.mkdir(parents=True, exist_ok=True)
     write_player(path, player, overwrite=True)
     remember_player(name)
     return path
+
+
+def has_profile(name: str) -> bool:
+    """Raises UserError if none could have this name."""
+    return _profile_path(name).is_file()
 
 
 def list_players() -> list[str]:
@@ -214,6 +217,8 @@ def _profile_path(name: str) -> Path:
     name = name.strip()
     if not PROFILE_NAME.fullmatch(name):
         raise UserError(f"{name!r} cannot name a player; use up to 40 letters, digits, spaces and hyphens")
+    if DEVICE_NAME.fullmatch(name):
+        raise UserError(f"Windows cannot keep a player called {name!r}; add a letter or a surname")
     saved = {saved.casefold(): saved for saved in list_players()}
     return _profiles_folder() / f"{saved.get(name.casefold(), name)}.toml"
 

@@ -55,7 +55,7 @@ def calibrate(
     from tracking.logs.read import read_log
     from tracking.player import (
         Player,
-        list_players,
+        has_profile,
         load_player,
         remembered_player,
         save_player,
@@ -76,7 +76,7 @@ def calibrate(
         if log:
             check_not_the_log(out, log)
         check_writable(out, force)
-    if player is None and name and name.strip().casefold() in map(str.casefold, list_players()):
+    if name is not None and has_profile(name) and player is None:  # a bad name is refused before the guide
         player = name
     start = Player() if player is None else load_player(player)
     found = with_lengths(start if hand is None else with_hand(start, hand), typed)

@@ -62,6 +62,12 @@ def test_measurements_need_somewhere_to_go(backwall):
     assert "--name" in backwall("calibrate", "--height", "1.8", fails=True).stderr
 
 
+def test_a_name_that_cannot_be_saved_is_refused_before_the_guide_begins(backwall):
+    assert (
+        "cannot name" in backwall("calibrate", "--name", "a/b", "--tracker", "flock:none", fails=True).stderr
+    )
+
+
 @pytest.mark.parametrize("text", ["0.254", "0,254", ".254 m", "25.4cm", " 254 MM ", "10in"])
 def test_lengths_as_people_type_them(text):
     assert with_lengths(Player(), {"forearm": text}).player.forearm_m == 0.254

@@ -92,7 +92,7 @@ def test_the_figure_holds_a_racquet_upright_once_the_grip_is_asked_for(hand):
 
 def test_someone_who_ignores_the_guide_is_told_which_pose_was_missed():
     person = Follower()
-    guide = run(Guide(Player(), TWO), lambda t: person.sensors(t, postures.HANGING, TWO), PATIENCE_S + 6)
+    guide = run(Guide(Player(), TWO), lambda t: person.sensors(t, postures.HANGING, TWO), 45)
     assert postures.BENT.instruction in guide.failure
     assert guide.result is None
 
@@ -137,6 +137,29 @@ def test_the_poses_start_again_for_someone_who_was_late_to_the_centre():
         }
 
     assert run(guide, late, 30).result.room_from_tracker.position[0] == pytest.approx(0, abs=0.03)
+
+
+def test_the_poses_start_again_if_the_first_was_taken_for_another():
+    person, guide, said = Follower(), Guide(Player(), TWO), set()
+
+    def distracted(time_s):
+        said.add(guide.instruction)
+        return person.sensors(time_s, postures.SIDEWAYS if time_s < 5 else guide.posture, TWO)
+
+    assert run(guide, distracted, 45).result.player.forearm_m == pytest.approx(
+        person.player.forearm_m, abs=0.03
+    )
+    assert f"From the start again. {postures.HANGING.instruction}" in said
+
+
+def test_a_back_sensor_worn_on_the_elbow_does_not_start_the_poses_again_for_ever():
+    person, guide = Follower(), Guide(Player(), TWO)
+
+    def swapped(time_s):
+        worn = person.sensors(time_s, postures.SIDEWAYS if time_s % 10 > 5 else postures.HANGING, ARM_ROLES)
+        return worn | {"back": worn["elbow"]}
+
+    assert "the back sensor kept leaving its place" in run(guide, swapped, 45).failure
 
 
 def test_the_demonstration_shows_the_pose_with_the_racquet_arm():
