@@ -9,7 +9,7 @@ from engine.errors import UserError
 from engine.events import SetProperty
 from engine.properties import as_tables, with_value
 from engine.world.graph import Node
-from engine.world.objects import Instance, Racquet, type_name
+from engine.world.objects import BALL_KINDS, Ball, Instance, Racquet, type_name
 from games.game import Game
 from ui.panel.fields import describe
 from ui.panel.messages import Branch, Sheet
@@ -18,19 +18,7 @@ ROOTS = {"game": "rules", "tracking": "settings", "room": "room"}  # of the tree
 OUTSIDE_THE_WORLD = ("game", "tracking")
 NOT_SHOWN = ("version", "name", "folder", "filename", "object", "game")  # names, and what has rows of its own
 MOTION = ("position", "rotation", "velocity", "spin")  # live, so shown first
-SELDOM = (
-    "path",
-    "parent",
-    "shared",
-    "tags",
-    "room",
-    "like",
-    "values",
-    "model",
-    "scale",
-    "frames",
-    "loop",
-)  # last
+LAST = ("path", "parent", "shared", "tags", "room", "like", "values", "model", "scale", "frames", "loop")
 WIDEST_BITS = 63  # of a whole number in a recording
 MOST_ITEMS = 200  # a longer list, such as a captured path, is left to the world file
 
@@ -59,8 +47,11 @@ class Inspector:
         pending = {key: value for (owner, key), value in self._pending.items() if owner == _owner(name)}
         carried = moving if moving and self._nodes[name].parent else {}
         notes = dict.fromkeys(carried, "shown in the room's frame, but typed in its parent's")
+        if isinstance(declared, Ball):
+            usual = BALL_KINDS[declared.kind]
+            notes |= {"radius": f"empty is {usual.radius_m:g}", "mass": f"empty is {usual.mass_kg:g}"}
         shown = (field for field in describe(type(declared)) if field.key in stated)
-        fields = tuple(sorted(shown, key=lambda field: (field.key not in MOTION, field.key in SELDOM)))
+        fields = tuple(sorted(shown, key=lambda field: (field.key not in MOTION, field.key in LAST)))
         kind = ROOTS.get(name) or type_name(declared) + ", shared" * ("/" in name)
         return Sheet(kind, fields, stated | moving | pending, tuple(pending), notes)
 

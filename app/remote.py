@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from app import library
+from app.editor.drafts import own_worlds
 from app.editor.workshop import Workshop
 from app.inspector import OUTSIDE_THE_WORLD, Inspector
 from app.matrix_desk import grid
@@ -21,7 +22,7 @@ from engine.properties import with_value
 from engine.snapshot import Score
 from games.file import DRILLS, GAMES, WORLDS, load_game
 from games.rules import DIFFICULTIES
-from tracking.player import Player, list_players
+from tracking.player import Player, has_profile, list_players
 from ui.panel import messages
 from ui.panel.fields import describe
 from ui.panel.link import Link
@@ -55,6 +56,7 @@ class Remote:
         self._listed: object = None  # what the lists were last made for
         self._grid: tuple[object, Grid] | None = None  # and what it was made for
         self._next: Activity | None = None  # where the action in hand leads
+        self._news = ""  # what came of it
 
     def open(self) -> None:
         """Start the panel, or raise it if it is running."""
@@ -80,7 +82,7 @@ class Remote:
         if isinstance(ask.action, messages.GiveUp):
             self.close()
             raise UserError(ask.action.reason)
-        refusal, self._next = "", None
+        refusal, self._next, self._news = "", None, ""
         try:
             if ask.action:
                 self._do(ask.action)
@@ -112,7 +114,7 @@ class Remote:
             case messages.Prefer() if action.key in PREFERENCES:
                 self._prefer(action.key, action.value)
             case messages.ChoosePlayer(new=True):
-                if action.name.strip().casefold() in map(str.casefold, list_players()):
+                if has_profile(action.name):
                     raise UserError(f"there is already a profile called {action.name!r}; choose another name")
                 session.save_player(Player(), action.name)
             case messages.ChoosePlayer():
@@ -154,7 +156,7 @@ class Remote:
             case messages.Undo(again=False) if bench.done:
                 bench.undo()
             case messages.SaveWorld():
-                self._stage.report = ["Saved", str(workshop.save())]
+                self._news = f"Saved as {workshop.save()}"
         workshop.keep()
 
     def _workshop(self) -> Workshop | None:
@@ -203,6 +205,7 @@ class Remote:
         workshop = self._workshop() if ask.matrix else None
         return State(
             refusal=refusal,
+            news=self._news,
             calls=self._calls,
             game=game.file.name if game else None,
             running=game is not None and now_s < self._ticked_s + PAUSED_AFTER_S,
@@ -236,7 +239,8 @@ class Remote:
                 kept = not library.is_recent(path) or (running and session.keeping)
                 takes.append(Take(str(path), path.stat().st_size, kept, running))
         preferences = {key: tuple(choices) for key, choices in PREFERENCES.items()}
-        return Lists(self._games, preferences, tuple(list_players()), tuple(takes), scene)
+        games = (*self._games, *(Offer(str(path), path.stem, "Yours") for path in own_worlds()))
+        return Lists(games, preferences, tuple(list_players()), tuple(takes), scene)
 
 
 def _standing(score: Score) -> str:

@@ -20,13 +20,13 @@ CROWDS = (10, 100, 1000)
 COLOURS = ("#d8352a", "#1f9d62", "#ffb92e")
 
 
-def cpu_ms(work: Callable[[int], object], times: int) -> float:
+def cpu_ms(work: Callable[[int], object], times: int) -> list[float]:
     costs = []
     for turn in range(times):
         start_s = time.thread_time()
         work(turn)
         costs.append(1000 * (time.thread_time() - start_s))
-    return statistics.median(costs)
+    return costs
 
 
 def measure(path: Path, balls: int) -> str:
@@ -38,7 +38,7 @@ def measure(path: Path, balls: int) -> str:
     )
     with MouseUser(load_game(str(path))) as user:
         user.pick("blue")
-        idle_ms = cpu_ms(lambda _: user.wait(), 60)
+        idle_ms = statistics.median(cpu_ms(lambda _: user.wait(), 60))
         user.press("Look")
         frames = []
 
@@ -50,16 +50,17 @@ def measure(path: Path, balls: int) -> str:
                 user.wait()
                 frames[-1] += 1
 
-        edit_ms = cpu_ms(paint, 12) - idle_ms
-        save_ms = cpu_ms(lambda _: user.court.workshop.save(), 1)
-    return f"{balls:6} {max(frames):16} {idle_ms:12.1f} {edit_ms:18.1f} {save_ms:9.0f}"
+        edits_ms = [each - idle_ms for each in cpu_ms(paint, 12)]  # each took a frame more, to point
+        (save_ms,) = cpu_ms(lambda _: user.court.workshop.save(), 1)
+    edit = f"{statistics.median(edits_ms):17.1f} {max(edits_ms):10.1f}"
+    return f"{balls:6} {max(frames):18} {idle_ms:12.1f} {edit} {save_ms:9.0f}"
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"BACKWALL_HOME": folder, "SDL_VIDEODRIVER": "dummy"}
         pygame.display.init()
-        print(" balls  frames to show it    frame, ms  with an edit, ms  save, ms")
+        print(" balls  frames to show it    frame, ms  with an edit, ms  worst, ms  save, ms")
         for balls in CROWDS:
             print(measure(Path(folder, "yard.toml"), balls), flush=True)
 

@@ -17,12 +17,7 @@ def guide_overlay(instruction: str, progress: float, notice: str) -> Overlay:
         Box(BOTTOM.moved(0, -44), WIDTH, 60, PANEL, 12),
         Box(BOTTOM.moved(0, -56), BAR_WIDTH, 12, "#ffffff30", 6),
         Box(BOTTOM.moved((done - BAR_WIDTH) / 2, -56), max(done, 12), 12, ACCENT, 6),
-        Label(
-            shortened(notice, 14, WIDTH - 40),
-            BOTTOM.moved(0, -31),
-            14,
-            QUIET_INK,
-        ),
+        Label(shortened(notice, 14, WIDTH - 40), BOTTOM.moved(0, -31), 14, QUIET_INK),
     )
 
 

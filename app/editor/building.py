@@ -105,7 +105,7 @@ class Building:
     def _handle(self, event: pygame.Event) -> None:
         camera, key = self._court.camera, event.key if event.type == pygame.KEYDOWN else None
         if key in (pygame.K_ESCAPE, pygame.K_b):
-            self._done = True
+            self._leave()
         elif key in SNAPS_RAD and hasattr(event, "side"):
             self._match.post(Turn(SNAPS_RAD[key]))
         elif key == pygame.K_c:
@@ -132,12 +132,11 @@ class Building:
     def _tools(self) -> list[Button]:
         return [
             Button("Save", self._save, "Ctrl+S") if self._workshop.unsaved else Button("Save"),
-            Button(
-                "Play",
-                partial(setattr, self, "_done", True),
-                "Back to the game, as it is now. B does it too.",
-            ),
+            Button("Play", self._leave, "Back to the game, as it is now. B does it too."),
         ]
+
+    def _leave(self) -> None:
+        self._done = True
 
     def _extras(self) -> list[Button]:
         buttons = [

@@ -30,6 +30,10 @@ def worlds_folder() -> Path:
     return user_folder() / "worlds"
 
 
+def own_worlds() -> list[Path]:
+    return sorted(path for depth in ("*/", "") for path in worlds_folder().glob(f"{depth}[!.]*.toml"))
+
+
 def drafts_folder() -> Path:
     return user_folder() / "unsaved"
 

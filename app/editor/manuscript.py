@@ -6,7 +6,7 @@ import re
 import shutil
 import stat
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,10 +16,8 @@ from app.editor import drafts
 from app.editor.changes import between
 from engine.errors import UserError
 from engine.files import written_whole
-from engine.meshes import SUFFIXES, read_mesh
 from engine.properties import lowered
-from engine.world.assets import named_files
-from engine.world.editing import edited, new_object
+from engine.world.belongings import belongings, parts_of
 from games.file import GameFile, parse_game
 
 Revision = Callable[[GameFile], GameFile]
@@ -57,10 +55,7 @@ class Manuscript:
     def _write(self, path: Path, typed: str, old: GameFile, revised: Revision) -> None:
         """`old` is what the typed text says. If its layout cannot take the edits, a copy gets a plain one."""
         new = revised(old)
-        for name, source in _belongings(new, (self.path.parent, self._first_folder)):
-            if not (copy := path.parent / name).exists():
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, copy)
+        self._copy_belongings(new, path.parent)
         try:
             text = _rewritten(typed, old, new, path)
         except UserError:
@@ -73,6 +68,14 @@ class Manuscript:
             if path == self.path:
                 shutil.copymode(path, draft)
         self.path, self._known = path.resolve(), text
+
+    def _copy_belongings(self, file: GameFile, to: Path) -> None:
+        for name in belongings(file):
+            homes = [folder for folder in (self.path.parent, self._first_folder) if (folder / name).is_file()]
+            for part in parts_of(name, homes[0]) if homes else ():
+                if not (to / part).exists():
+                    (to / part).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(homes[0] / part, to / part)
 
     def _is_writable(self) -> bool:
         path = self.path
@@ -115,15 +118,3 @@ def _new_home(path: Path) -> Path:
             folder.mkdir()
             break
     return folder / f"{folder.name}.toml"
-
-
-def _belongings(file: GameFile, folders: tuple[Path, ...]) -> Iterator[tuple[str, Path]]:
-    """The models and sounds of its objects and its own types, with their textures, and where each is."""
-    for own in file.types:
-        with suppress(UserError):  # a type need not say all that an object must
-            file = edited(file, new_object(file, own["name"]))
-    for name in (name.replace("\\", "/") for name in named_files(file)):
-        for folder in [folder for folder in folders if (folder / name).is_file()][:1]:
-            parts = read_mesh(folder / name).files if name.lower().endswith(SUFFIXES) else (folder / name,)
-            inside = ((os.path.relpath(part, folder), part) for part in parts)
-            yield from (each for each in inside if ".." not in Path(each[0]).parts)

@@ -18,14 +18,13 @@ def entry(stage: Stage) -> Entry:
 
 
 def _worlds(stage: Stage, first: int) -> None:
-    own = sorted(path for depth in ("*/", "") for path in drafts.worlds_folder().glob(f"{depth}[!.]*.toml"))
     entries = [
         *(
             Entry(f"{draft.title}: unsaved edits", drafts.when(path), partial(_draft, stage, path, draft))
             for path, draft in drafts.waiting().items()
         ),
         Entry("New world", "Start from a floor and a ball", partial(_edit, stage, NEW_WORLD)),
-        *(Entry(path.stem, "Yours", partial(_world, stage, str(path))) for path in own),
+        *(Entry(path.stem, "Yours", partial(_world, stage, str(path))) for path in drafts.own_worlds()),
         *(_shipped(stage, name) for name in WORLDS),
         Entry("Edit a court", "Start from one of the games", partial(_courts, stage)),
     ]

@@ -33,7 +33,8 @@ class Workshop:
         """`enlarged` names the racquet that the difficulty has made larger, with the factor."""
         self.bench, self._enlarged = Bench(world, post), enlarged
         self._latest: tuple[object, GameFile] | None = None  # the world's file, and it at its own size
-        self._opened = self._kept = self._saved = self._now
+        self._opened = self._saved = self._now
+        self._kept: GameFile | None = None  # so that the slow first `keep` is no edit's
         self._manuscript = manuscript or Manuscript(self._opened)
         self._aliases: dict[str, str] = {}  # objects' names in the file, where another game took theirs first
         self._drafted = False

@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from app import remote
+from app.court import Court
 from app.inspector import Inspector
 from app.memory import Memory
 from app.session import Session
@@ -20,7 +21,19 @@ from app.source import Choice
 from engine.errors import UserError
 from games.file import load_game
 from tracking.player import list_players, load_player
-from ui.panel.messages import PLAYER, Ask, ChoosePlayer, Connect, Keep, Prefer, Set, State, Use, Watch
+from ui.panel.messages import (
+    PLAYER,
+    Ask,
+    ChoosePlayer,
+    Connect,
+    Keep,
+    Prefer,
+    SaveWorld,
+    Set,
+    State,
+    Use,
+    Watch,
+)
 
 RELAY = """
 import sys
@@ -55,9 +68,13 @@ def session():
 
 
 @pytest.fixture
-def start(session, monkeypatch):
+def stage(session):
+    return SimpleNamespace(session=session, report=[], court=None, play=None)
+
+
+@pytest.fixture
+def start(stage, monkeypatch):
     """Opens a Remote whose panel is this program."""
-    stage = SimpleNamespace(session=session, report=[], court=None, play=None)
     with closing(remote.Remote(stage)) as end:
 
         def start(program, *arguments):
@@ -196,6 +213,16 @@ def test_no_edit_that_is_let_through_fails_in_the_tick(session, game, chance):
         for edit in edits:
             match.post(edit)
         assert all(match.tick() for _ in range(3)) and not inspector.sheet(name).pending
+
+
+def test_a_saved_world_is_offered_and_the_calibrations_report_stays(session, ask, stage):
+    stage.court = Court(session.start(load_game("squash")), session.memory, "")
+    stage.report = ["Saved as Kim", "Forearm: 26.0 +/- 1.0 cm"]
+    ask(Set("room", "gravity", "1.62"))
+    saved = ask(SaveWorld())
+    mine = saved.lists.games[-1]
+    assert (saved.news, saved.report) == (f"Saved as {mine.name}", tuple(stage.report))
+    assert load_game(mine.name).gravity == 1.62 and not ask().news
 
 
 def test_profiles_are_made_measured_and_never_overwritten(ask):

@@ -144,7 +144,8 @@ class Editor:
         """Put back what is carried, or leave a page. False on the first."""
         if carried := self.carried:
             self.carried = None
-            if carried.begun:
+            done = self.bench.done  # to which the panel may have added, or from which it may have undone
+            if carried.begun and done and done[-1].words == carried.words:
                 self.bench.undo()
                 self.bench.undone.pop()
         elif len(self._trail) > 1:

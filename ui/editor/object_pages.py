@@ -79,16 +79,8 @@ def object_page(editor: "Editor", name: str) -> Page:
         rows.append([Button("Part of", partial(editor.choose, whole), "To move or delete all of it", whole)])
     column: dict[str, Sequence[Table]] = {name: (), "room": ()} if name in world.free else {}
     column |= world.matrix.acting_on(name)
-    rows.append(
-        [
-            Button(
-                "Choose a second from a list",
-                partial(editor.open, partial(objects_page, editor)),
-                "Or click the other object",
-                "",
-            )
-        ]
-    )
+    listing = partial(editor.open, partial(objects_page, editor))
+    rows.append([Button("Choose a second from a list", listing, "Or click the other object", "")])
     acting = [
         _cell_row(editor, actor, name, do, actor) for actor, do in sorted(column.items(), key=_only_bounces)
     ]
@@ -106,17 +98,9 @@ def object_page(editor: "Editor", name: str) -> Page:
 
 def objects_page(editor: "Editor") -> Page:
     """For what is hard to point at. A row does what a click on the object would."""
+    touch, hint = editor.touch, editor.on_touching
     rows = [
-        [
-            Button(
-                name,
-                partial(editor.touch, name),
-                editor.on_touching(name),
-                kind_of(leaf),
-                leaf.colour,
-                about=name,
-            )
-        ]
+        [Button(name, partial(touch, name), hint(name), kind_of(leaf), leaf.colour, about=name)]
         for name, leaf in editor.world.leaves.items()
     ]
     return Page("Objects", "Choosing one here is the same as clicking it.", rows)

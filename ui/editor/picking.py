@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.snapshot import Floats, Thing
 from engine.spatial.pose import Pose, apply, invert
@@ -34,19 +35,27 @@ class Hit(NamedTuple):
 
 def pointed_at(world: World, ray: Ray, ignored: Collection[str] = ()) -> Hit | None:
     """The nearest, but what is small comes before what is just beside it, and before a volume round it."""
-    found = hits(world, ray, ignored)
+    along_m, miss_m, radius_m = _bearings(world, ray)
+    found = _entered(world, ray, miss_m <= radius_m, ignored)
     solid = next((hit for hit in found if hit.thing.shape not in SEE_THROUGH), None)
     reach_m = solid.distance_m + 0.3 if solid else math.inf
-    if small := _beside(world, ray, reach_m, ignored):
-        return small
+    slack_m = SLACK_RAD * along_m
+    small = np.flatnonzero((miss_m < slack_m) & (radius_m < 2 * slack_m) & (along_m < reach_m))
+    for row in sorted(small, key=lambda row: miss_m[row] / along_m[row]):
+        if world.things[row].name not in ignored:
+            return Hit(float(along_m[row]), world.things[row], scale(ray.direction, -1.0))
     return solid if solid and solid.thing.shape != "plate" else next(iter(found), None)
 
 
 def hits(world: World, ray: Ray, ignored: Collection[str] = ()) -> list[Hit]:
     """Nearest first. A wall is seen through from behind, and anything from inside."""
     _, miss_m, radius_m = _bearings(world, ray)
+    return _entered(world, ray, miss_m <= radius_m, ignored)
+
+
+def _entered(world: World, ray: Ray, near: NDArray[np.bool_], ignored: Collection[str]) -> list[Hit]:
     found = []
-    for row in np.flatnonzero(miss_m <= radius_m):
+    for row in np.flatnonzero(near):
         thing = world.things[row]
         pose = middle_of(world, thing)
         local = Ray(apply(invert(pose), ray.start), unrotate(pose.rotation, ray.direction))
@@ -102,16 +111,6 @@ def _bearings(world: World, ray: Ray) -> tuple[Floats, Floats, Floats]:
     along_m = offsets @ ray.direction
     miss_m = np.linalg.norm(offsets - np.outer(along_m, ray.direction), axis=1)
     return along_m, miss_m, np.array([math.hypot(*thing.size) / 2 for thing in world.things])
-
-
-def _beside(world: World, ray: Ray, reach_m: float, ignored: Collection[str]) -> Hit | None:
-    along_m, miss_m, radius_m = _bearings(world, ray)
-    slack_m = SLACK_RAD * along_m
-    near = np.flatnonzero((miss_m < slack_m) & (radius_m < 2 * slack_m) & (along_m < reach_m))
-    for row in sorted(near, key=lambda row: miss_m[row] / along_m[row]):
-        if world.things[row].name not in ignored:
-            return Hit(float(along_m[row]), world.things[row], scale(ray.direction, -1.0))
-    return None
 
 
 def _into_sphere(ray: Ray, half: Vector) -> tuple[float, Vector] | None:

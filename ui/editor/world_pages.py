@@ -30,14 +30,16 @@ ABOUT = {
 
 def home_page(editor: "Editor") -> Page:
     world = editor.world
-    again = partial(
-        editor.bench.do, "restart", *(restart(world, n) for n in sorted(world.free)[:MOST_RESTARTED])
-    )
+    some = "them" if len(world.free) <= MOST_RESTARTED else f"the first {MOST_RESTARTED}"
+
+    def again() -> None:
+        editor.bench.do("restart", *(restart(world, name) for name in sorted(world.free)[:MOST_RESTARTED]))
+
     rows: list[Row | str] = [
         [Button("Add an object", partial(editor.open, partial(_types_page, editor)), "", "")],
         [Button("Objects", partial(editor.open, partial(objects_page, editor)), "", str(len(world.things)))],
         [Button("The room", partial(editor.choose, "room"), "", "gravity and air")],
-        [Button("Restart the balls", again, "Put them back as the world starts them", "")],
+        [Button("Restart the balls", again, f"Put {some} back as the world starts them", "")],
     ]
     if len(world.file.rooms) > 1:
         rows.append([Button("Rooms", partial(editor.open, partial(_rooms_page, editor)), "", world.room)])
@@ -55,18 +57,9 @@ def _types_page(editor: "Editor") -> Page:
 
 
 def _rooms_page(editor: "Editor") -> Page:
-    rows = [
-        [
-            Button(
-                name,
-                partial(editor.bench.do, "enter", EnterRoom(name)),
-                "",
-                "",
-                lit=name == editor.world.room,
-            )
-        ]
-        for name in (room.name for room in editor.world.file.rooms)
-    ]
+    enter, here = partial(editor.bench.do, "enter"), editor.world.room
+    names = (room.name for room in editor.world.file.rooms)
+    rows = [[Button(name, partial(enter, EnterRoom(name)), "", "", lit=name == here)] for name in names]
     return Page("Rooms", "Go to one, or fly through its portal.", rows)
 
 

@@ -201,6 +201,7 @@ class Lists(msgspec.Struct, frozen=True):
 
 class State(msgspec.Struct, frozen=True, kw_only=True):
     refusal: str  # why the action just asked for was not done
+    news: str = ""  # what came of it, if it was done
     calls: int  # how often the player has asked for the panel; one more raises it
     game: str | None
     running: bool

@@ -51,7 +51,7 @@ class RecordingsPage:
         self._list.delete(*self._list.get_children())
         for index, take in enumerate(takes):
             state = ", ".join(["recording"] * take.running + ["kept"] * take.kept).capitalize()
-            size = "" if take.running else f"{take.size_bytes / 1e6:.1f} MB"
+            size = "" if take.running else f"{max(take.size_bytes / 1e6, 0.1):.1f} MB"
             self._list.insert("", "end", str(index), text=PurePath(take.path).stem, values=(size, state))
             if index == 0 or (chosen and PurePath(chosen.path).name == PurePath(take.path).name):
                 self._list.selection_set(str(index))

@@ -123,7 +123,9 @@ class Panel:
             self._app.deiconify()
             self._app.lift()
             self._app.focus_force()
-        if state.report != before.report and state.report:
+        if state.news:
+            put(self._message, text=state.news, foreground=QUIET_INK)
+        elif state.report != before.report and state.report:
             news = state.report if len(state.report) == 2 else state.report[:1]  # a list is for its own page
             put(self._message, text=": ".join(news), foreground=QUIET_INK)
         put(self._title, text=state.game or "Backwall")

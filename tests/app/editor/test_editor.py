@@ -271,3 +271,12 @@ def test_the_key_strip_offers_only_the_keys_that_work_as_in_a_study_none_do(yard
     user.court.play(user.screen, keys)
     words = {item.text for item in user.court.frame().overlay if isinstance(item, Label)}
     assert "pause" in words and words & {"build", "replay"} == ({"build", "replay"} if offered else set())
+
+
+def test_putting_back_what_is_carried_undoes_nothing_that_the_panel_did_meanwhile(yard):
+    with MouseUser(load_game(str(yard))) as user:
+        user.press("Add an object", "wall")
+        user.point((0.8, 0.0, 0.3))
+        user.editor.bench.do("change gravity of room", SetProperty("room", "gravity", 1.62))
+        user.key(pygame.K_ESCAPE)
+        assert user.world.file.gravity == 1.62 and not user.editor.carried
