@@ -170,9 +170,10 @@ class Rig(Desktop):
 
 def _python():
     """What the chroot needs of this Python. The system's own shares its prefix with all of Debian 12."""
+    environment = Path(sys.prefix).resolve()  # the checkout's may be a link
     if sys.base_prefix != "/usr":
-        return [sys.base_prefix, sys.prefix]
-    return [sysconfig.get_path("stdlib"), *Path("/usr/bin").glob("python3*"), sys.prefix]
+        return [sys.base_prefix, environment]
+    return [sysconfig.get_path("stdlib"), *Path("/usr/bin").glob("python3*"), environment]
 
 
 @contextmanager
