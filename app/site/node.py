@@ -51,9 +51,8 @@ def serve_node(
                 runner.tick()
                 if phases[computer] != runner.phase:
                     phases[computer], status = runner.phase, runner.status()
-                    print(
-                        f"{computer.name}:", status.phase, status.application, status.trouble, file=sys.stderr
-                    )
+                    news = (status.phase, status.application, status.trouble and f"({status.trouble})")
+                    print(f"{computer.name}:", *filter(None, news), file=sys.stderr)
             time.sleep(TICK_S)
 
 

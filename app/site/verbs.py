@@ -8,7 +8,7 @@ import msgspec
 
 from app.commands.site import VERBS
 from app.site.controller import Controller
-from app.site.file import Site
+from app.site.file import Site, folded
 from app.site.listing import columns, spelt
 from app.site.power import Mains
 from engine.errors import UserError
@@ -35,7 +35,10 @@ def obey(site: Site, words: Sequence[str], as_json: bool) -> None:
                 controller.look()
                 mains.look()
                 return _report(controller.statuses, mains.powers, as_json)
-            case "start", [_, *_]:
+            case "start", []:
+                names = ", ".join(each.name for each in site.applications)
+                raise UserError(f"start needs an application's name; {site.path} lists {names or 'none'}")
+            case "start", _:
                 try:
                     controller.start(" ".join(rest))
                     return controller.await_start(" ".join(rest))
@@ -50,10 +53,16 @@ def obey(site: Site, words: Sequence[str], as_json: bool) -> None:
             case "do", [_, *_]:
                 order(Do(" ".join(rest)))
             case "set", [thing, key, value]:
-                order(Set(thing, key.lower(), _value(value)))
+                order(Set(_offered(order(Look()), thing) or thing, key.lower(), _value(value)))
             case _:
                 raise UserError(f'site control cannot "{" ".join(words)}"; give {VERBS}')
         return _report(controller.statuses, {}, as_json)
+
+
+def _offered(progress: Progress, typed: str) -> str | None:
+    """The thing of that name, in any letter case."""
+    alike = (name for name in progress.sheets if folded(name) == folded(typed))
+    return typed if typed in progress.sheets else next(alike, None)
 
 
 def _value(typed: str) -> object:
@@ -84,10 +93,11 @@ def _report(statuses: dict[str, Status], powers: dict[str, Power], as_json: bool
 
 
 def _show(progress: Progress, things: Sequence[str], as_json: bool) -> None:
+    sheets = progress.sheets
     for thing in things:
-        if thing not in progress.sheets:
-            raise UserError(f'the world offers no "{thing}"; choose from {", ".join(progress.sheets)}')
-    sheets = {name: progress.sheets[name] for name in things or progress.sheets}
+        if (name := _offered(progress, thing)) is None:
+            raise UserError(f'the world offers no "{thing}"; choose from {", ".join(sheets)}')
+        sheets = {name: sheets[name]}
     if as_json:
         properties = {name: sheet.values for name, sheet in sheets.items()}
         print(json.dumps({"world": progress.world, "actions": progress.actions, "properties": properties}))

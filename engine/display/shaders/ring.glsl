@@ -14,7 +14,8 @@ void main() {
     }
     float away_m = distance(eye, position);
     float pixel_m = pixel_rad * away_m / max(abs(dot(axes[2], eye - position)) / away_m, 0.1);
-    form = vec4(shape.x, max(shape.y, 0.8 * pixel_rad * away_m), shape.zw);
+    const float WIDEST_RAD = 0.008;  // or, at arm's length in a headset, its line would hide the ball
+    form = vec4(shape.x, max(min(shape.y, WIDEST_RAD * away_m), 0.8 * pixel_rad * away_m), shape.zw);
     ink = colour;
     offset = corner.xy * (form.x + 2.0 * form.y + 2.0 * pixel_m);
     vec3 point = position + axes * vec3(offset, 0.0);

@@ -108,13 +108,14 @@ def test_the_verbs_work_a_game_on_every_machine(site, tmp_path, capsys):
         where = ["--site", str(site.path), "--configuration", "default", "--computer", "left"]
         assert json.loads((tmp_path / "left.started").read_text()) == ["squash", *where, "--game"]
 
-        control("set", "room", "gravity", "-3.5")
+        control("set", "Room", "Gravity", "-3.5")
         control("set", "blue", "spin", "[0, 1, 0]")
         control("do", "serve")
-        assert control("show", "room")["properties"]["room"]["gravity"] == -3.5
+        assert control("show", "ROOM")["properties"]["room"]["gravity"] == -3.5
         for words, said in (
             (("set", "room", "gravity", "up"), "must be a number"),
             (("do", "dance"), "choose from serve"),
+            (("start",), "lists Plain, Game"),
             (("set", "blue", "spin", json.dumps([0] * 40_000)), "an order may have 64 kB"),
         ):
             with pytest.raises(UserError, match=said):
