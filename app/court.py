@@ -198,19 +198,22 @@ class Court:
             keys, hint = wearer.KEYS, coach.tracker_hint(game).replace("press Space", "pull the trigger")
         elif self.live:
             keys, hint = TRACKER_KEYS, coach.tracker_hint(game)
-        keys = tuple(key for key in keys if key[0] not in self._unbound)
-        if game.world.portals and not (self._wearer or self._unbound):
-            keys = FLYING_KEYS + keys
         if game.world.stopped:
             hint = blown_up(game.world.stopped[-1])
         if time.perf_counter() < self._message_ends_s:
             hint = self._message
         score, notice = game.referee.score, self.match.feed.notice()
-        overlay = hud(game.file.name, score, self._record, keys, hint, notice)
+        overlay = hud(game.file.name, score, self._record, self._offered(keys), hint, notice)
         if self._wearer and score.in_play and not notice:
             overlay = ()  # it would hang in the ball's way, and the score is on the wall
         place = self._wearer.room_from_stage if self._wearer else None
         return Frame(game.snapshot, self.camera, marks, overlay, self._record, place, game.blink)
+
+    def _offered(self, keys: Controls) -> Controls:
+        """Those that work here."""
+        keys = tuple(key for key in keys if key[0] not in self._unbound)
+        flying = self._game.world.portals and not (self._wearer or self._unbound)
+        return FLYING_KEYS + keys if flying else keys
 
     def _remember(self, snapshot: Snapshot) -> None:
         before = self.match.latest[-2].score

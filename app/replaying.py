@@ -12,13 +12,12 @@ from app.viewing import Viewing
 from engine.errors import UserError
 from engine.events import TICK_HZ, Role
 from engine.properties import checked
-from games.file import GameFile, parse_game
-from games.game import Game
 from tracking.player import Player
 from tracking.recording.reader import Recording, is_recording
 
 if TYPE_CHECKING:
     from app.walls.venue import Venue
+    from games.game import Game
 
 
 def holds_a_game(path: Path) -> bool:
@@ -47,6 +46,8 @@ def replay_game(
 
             theatre = Theatre.of(recording, str(path), ticks, ghost or ())
             if venue:
+                from games.file import GameFile
+
                 venue.watch(checked(world, GameFile, f"{path}: world"))
             if viewing.headless:
                 for frame in theatre.last_frames():
@@ -55,9 +56,8 @@ def replay_game(
                 with suppress(KeyboardInterrupt):
                     theatre.show(screen)
                 ticks = theatre.tick + 1
-        game = Game(parse_game(world, f"{path}: world"), player) if verify else None
-        for tick, (samples, edits) in enumerate(itertools.islice(recording.inputs(), ticks)):
-            snapshot = recording.snapshot(tick)
+        game = _game_again(world, player, path) if verify else None
+        for samples, edits, snapshot in itertools.islice(recording.ticks(), ticks):
             result.add(samples, edits, snapshot)
             if game:
                 again = game.tick(samples, edits)
@@ -70,3 +70,10 @@ def replay_game(
         if verify:
             print(f"{path}: all {ticks} ticks came out the same, bit for bit", file=sys.stderr)
         return result
+
+
+def _game_again(world: object, player: Player, path: Path) -> "Game":
+    from games.file import parse_game
+    from games.game import Game
+
+    return Game(parse_game(world, f"{path}: world"), player)

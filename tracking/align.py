@@ -1,11 +1,11 @@
 """Sensors are measured at different instants (a Fastrak takes them in turn). This brings them to one."""
 
+import math
 from collections import deque
 
 from engine.events import Role
 from engine.spatial.pose import Pose, blend
-from engine.spatial.rotation import turn_between
-from engine.spatial.vector import distance, length
+from engine.spatial.rotation import angle_between
 
 GAP_S = 0.1  # a sensor silent for longer is lost, and what it did meanwhile is unknown
 GLITCH_MPS = 60.0  # no arm is this fast
@@ -36,7 +36,7 @@ class Aligner:
         self._recent.pop(role, None)
 
     def newest_s(self, role: Role) -> float:
-        return self._recent[role][-1][0] if role in self._recent else -float("inf")
+        return self._recent[role][-1][0] if role in self._recent else -math.inf
 
     def at(self, time_s: float) -> dict[Role, Pose]:
         """The pose of each sensor that is not lost."""
@@ -51,8 +51,8 @@ def _continues(before_s: float, before: Pose, time_s: float, pose: Pose) -> bool
     step_s = max(time_s - before_s, SHORTEST_STEP_S)
     return (
         step_s <= GAP_S + SAME_INSTANT_S
-        and distance(before.position, pose.position) <= GLITCH_MPS * step_s
-        and length(turn_between(before.rotation, pose.rotation)) <= GLITCH_RADPS * step_s
+        and math.dist(before.position, pose.position) <= GLITCH_MPS * step_s
+        and angle_between(before.rotation, pose.rotation) <= GLITCH_RADPS * step_s
     )
 
 

@@ -36,9 +36,7 @@ def replay(
     """
 
     def primary(viewing: Viewing, venue: "Venue | None") -> "Result":
-        from app.playing import play_game
         from app.replaying import holds_a_game, replay_game
-        from app.source import Choice
         from tracking.roles import parse_roles
 
         roles = None if sensors is None else parse_roles(sensors)
@@ -51,6 +49,9 @@ def replay(
             return replay_game(file, viewing, verify, roles, venue)
         if verify:
             raise UserError(f"{file} holds no game to verify; give a file made by `play --record`")
+        from app.playing import play_game
+        from app.source import Choice
+
         choice = Choice(f"log:{file}", roles, log=log_options)
         return play_game(game, PlayOptions(player=player), choice, viewing, venue)
 

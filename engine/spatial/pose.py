@@ -19,7 +19,8 @@ def apply(pose: Pose, point: Vector) -> Vector:
 
 
 def compose(outer: Pose, inner: Pose) -> Pose:
-    return Pose(apply(outer, inner.position), multiply(outer.rotation, inner.rotation))
+    position, rotation = outer
+    return Pose(add(position, rotate(rotation, inner[0])), multiply(rotation, inner[1]))
 
 
 def invert(pose: Pose) -> Pose:

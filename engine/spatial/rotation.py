@@ -2,7 +2,7 @@
 
 import math
 
-from engine.spatial.vector import FORWARD, Vector, add, add_scaled, cross, length, scale
+from engine.spatial.vector import FORWARD, Vector, cross, length, scale
 
 Quaternion = tuple[float, float, float, float]
 
@@ -11,11 +11,13 @@ NO_ROTATION: Quaternion = (0.0, 0.0, 0.0, 1.0)
 
 def multiply(a: Quaternion, b: Quaternion) -> Quaternion:
     """The rotation b, then a."""
+    ax, ay, az, aw = a
+    bx, by, bz, bw = b
     return (
-        a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
-        a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0],
-        a[3] * b[2] + a[0] * b[1] - a[1] * b[0] + a[2] * b[3],
-        a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2],
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
     )
 
 
@@ -29,9 +31,15 @@ def normalised(q: Quaternion) -> Quaternion:
 
 
 def rotate(q: Quaternion, v: Vector) -> Vector:
-    axis = (q[0], q[1], q[2])
-    twice = scale(cross(axis, v), 2.0)
-    return add(add_scaled(v, twice, q[3]), cross(axis, twice))
+    """v + w t + axis x t, where t is twice axis x v."""
+    qx, qy, qz, w = q
+    x, y, z = v
+    tx, ty, tz = (qy * z - qz * y) * 2.0, (qz * x - qx * z) * 2.0, (qx * y - qy * x) * 2.0
+    return (
+        x + tx * w + (qy * tz - qz * ty),
+        y + ty * w + (qz * tx - qx * tz),
+        z + tz * w + (qx * ty - qy * tx),
+    )
 
 
 def unrotate(q: Quaternion, v: Vector) -> Vector:
@@ -59,6 +67,11 @@ def to_turn(q: Quaternion) -> Vector:
 def turn_between(start: Quaternion, end: Quaternion) -> Vector:
     """The shortest turn, about the outer frame's axes, that takes `start` to `end`."""
     return to_turn(multiply(end, conjugate(start)))
+
+
+def angle_between(a: Quaternion, b: Quaternion) -> float:
+    """In radians, to within 1e-7."""
+    return 2.0 * math.acos(min(abs(a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]), 1.0))
 
 
 def turned(q: Quaternion, turn: Vector) -> Quaternion:

@@ -1,4 +1,4 @@
-"""Vectors of three floats."""
+"""Vectors of three floats. The commonest functions call no others, since in Python a call is their cost."""
 
 import math
 
@@ -36,11 +36,13 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 
 def length(a: Vector) -> float:
-    return math.sqrt(dot(a, a))
+    x, y, z = a
+    return math.sqrt(x * x + y * y + z * z)
 
 
 def distance(a: Vector, b: Vector) -> float:
-    return length(sub(a, b))
+    x, y, z = a[0] - b[0], a[1] - b[1], a[2] - b[2]
+    return math.sqrt(x * x + y * y + z * z)
 
 
 def unit(a: Vector, otherwise: Vector) -> Vector:
@@ -55,7 +57,8 @@ def across(a: Vector, axis: Vector) -> Vector:
 
 
 def lerp(a: Vector, b: Vector, fraction: float) -> Vector:
-    return add_scaled(a, sub(b, a), fraction)
+    x, y, z = a
+    return (x + (b[0] - x) * fraction, y + (b[1] - y) * fraction, z + (b[2] - z) * fraction)
 
 
 def clamp(value: float, low: float, high: float) -> float:

@@ -2,15 +2,16 @@
 
 import functools
 import math
+import weakref
 from collections.abc import Collection, Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from engine.errors import UserError
-from engine.snapshot import Thing
+from engine.snapshot import Floats, Thing
 from engine.world import state as columns
 from engine.world.assets import Assets, named_sounds
 from engine.world.catalogue import interactions
@@ -21,6 +22,7 @@ from engine.world.layout import lay_out, look
 from engine.world.matrix import Matrix
 from engine.world.objects import AnyObject, Ball, Field, Modelled, Portal, Racquet, Sound, type_name
 from engine.world.program import compile_all, make_calls, steps_a_tick
+from engine.world.state import Rows
 from engine.world.stepping import pack
 
 MAX_OFFERS = 100_000_000  # four bytes each
@@ -32,6 +34,7 @@ class Scene:
     ) -> None:
         """Racquets, and what is `carried`, are in every room. An `old` scene lends what has not changed."""
         _check_names(file)
+        self._rehearsed: tuple[object, weakref.ref[Self]] | None = None
         self.file, self.room = file, file.room(room_name)
         first = file.room(None).name
 
@@ -103,10 +106,19 @@ class Scene:
         self._calls, self._free_rows, self._offers = calls, free, np.zeros(shape, np.uint32)
 
     @functools.cached_property
-    def program(self) -> tuple[NDArray[Any], ...]:
+    def program(self) -> tuple[NDArray[np.int64], Rows, Floats, Rows, Rows, Rows, Rows, Floats]:
         """What the compiled loop is given. A scene that is only checked or drawn loads no compiled code."""
         compile_all()
         return (*pack(self._calls), self.driven, self._free_rows, self.ball_rows, self._offers, self.contacts)
+
+    def changed(self, file: WorldFile, room_name: str | None, carried: Collection[str]) -> Self:
+        """An edit is rehearsed on a copy of the world. While that lives, its scene serves the world too."""
+        asked, rehearsed = (file, room_name, carried), self._rehearsed
+        if rehearsed and rehearsed[0] == asked and (scene := rehearsed[1]()):
+            return scene
+        scene = type(self)(file, room_name, carried, self)
+        self._rehearsed = asked, weakref.ref(scene)
+        return scene
 
     def _same_balls(self, nodes: Sequence[Node]) -> dict[int, int]:
         """Their rows here, by their rows there. Plain balls are what a world has thousands of."""

@@ -229,7 +229,7 @@ class World:
         else:
             file = editing.edited(file, edit, room)
             restarted = edit.name if isinstance(edit, SetProperty) and edit.key in _MOTION_KEYS else None
-        scene = Scene(file, room or None, {name.partition("/")[0] for name in self.needed}, self.scene)
+        scene = self.scene.changed(file, room or None, {name.partition("/")[0] for name in self.needed})
         for name in sorted(self.needed):
             if type(scene.leaves.get(name)) is not type(self.leaves[name]):
                 raise UserError(f'this would take "{name}" out of a game under way; change the world file')
