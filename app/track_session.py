@@ -18,14 +18,14 @@ from tracking.live.tracker import LiveTracker
 from tracking.live.watch import Watch
 from tracking.logs.pose_table import PoseTableWriter
 from tracking.roles import assign_roles
-from tracking.table import SENSORS, Table, to_samples
+from tracking.table import Table, sensors_of, to_samples
 from ui.track_view import track_view
 
 READ_EVERY_S = 0.01
 DRAW_EVERY_S = 0.1
 
 
-class LogFeed:
+class PacedLog:
     """A log's samples, at the pace at which they were recorded or as fast as they are taken."""
 
     def __init__(self, path: Path, log: Table, paced: bool) -> None:
@@ -34,7 +34,7 @@ class LogFeed:
         self._paced = paced
 
     def stations(self) -> list[str]:
-        return [SENSORS[code] for code in sorted(set(self._log["sensor"].tolist()))]
+        return sensors_of(self._log)
 
     def batches(self) -> Iterator[list[Sample]]:
         samples = to_samples(self._log)
@@ -46,8 +46,8 @@ class LogFeed:
             yield batch
 
 
-class Session:
-    def __init__(self, source: LiveTracker | LogFeed, wanted: Sequence[Role] | None, taped: bool) -> None:
+class TrackSession:
+    def __init__(self, source: LiveTracker | PacedLog, wanted: Sequence[Role] | None, taped: bool) -> None:
         self._source = source
         self._wanted = wanted
         self._watch = Watch(taped)
@@ -115,7 +115,7 @@ class Session:
 
     def _batches(self, seconds: float) -> Iterator[list[Sample]]:
         source = self._source
-        for batch in source.batches() if isinstance(source, LogFeed) else _live_batches(source):
+        for batch in source.batches() if isinstance(source, PacedLog) else _live_batches(source):
             if self._first_s is None and batch:
                 self._first_s = self._last_s = batch[0].time_s
                 self._roles = assign_roles(source.stations(), self._wanted) if self._wanted else {}

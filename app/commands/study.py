@@ -1,4 +1,5 @@
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +32,9 @@ def study(
     autoplay: Annotated[
         int | None, Option(min=1, max=5, metavar="LEVEL", help="A dry run, played by the computer.")
     ] = None,
+    seconds: Annotated[
+        float | None, Option(min=0, metavar="S", help="The length of each trial in a dry run.")
+    ] = None,
     baud: Baud = None,
     hemisphere: Hemisphere = "forward",
     *,
@@ -43,6 +47,7 @@ def study(
     from app.study.running import run_study
     from tracking.roles import parse_roles
 
+    viewing = replace(viewing, seconds=seconds)
     usual = "openxr" if viewing.display == "hmd" and not autoplay else "mouse"
     roles = None if sensors is None else parse_roles(sensors)
     choice = Choice(usual if tracker is None else tracker, roles, autoplay, 0, baud, hemisphere, log_options)

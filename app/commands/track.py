@@ -70,10 +70,10 @@ def track(
             live = stack.enter_context(
                 LiveTracker(tracker, baud=baud, axes=log_options.axes, hemisphere=hemisphere)
             )
-        from app.track_session import LogFeed, Session
+        from app.track_session import PacedLog, TrackSession
 
         if live:
-            session = Session(live, wanted, taped)
+            session = TrackSession(live, wanted, taped)
         else:
             from tracking.logs.read import read_log
             from tracking.player import load_player
@@ -81,7 +81,7 @@ def track(
             if not (path and place):
                 raise UserError("log: needs a file, as in log:swing.csv")
             log = read_log(path, log_options, load_player(player))
-            session = Session(LogFeed(path, log, paced=not (out or as_json)), wanted, taped)
+            session = TrackSession(PacedLog(path, log, paced=not (out or as_json)), wanted, taped)
         session.run(seconds, out)
     if as_json:
         print(json.dumps(session.summary()))

@@ -1,5 +1,6 @@
 """A study's protocol file, checked to the last property before anyone plays."""
 
+import hashlib
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -77,6 +78,7 @@ class Study(NamedTuple):
     protocol: Protocol
     practice: Setting
     settings: list[Setting]  # for each condition
+    world: str  # a digest of what the world file says; empty for a game of Backwall's own
 
 
 def load_study(name_or_path: str) -> Study:
@@ -89,7 +91,9 @@ def load_study(name_or_path: str) -> Study:
     protocol = checked(read_toml(path), Protocol, str(path))
     beside = path.parent / protocol.game
     try:
+        world = beside if beside.is_file() else Path(protocol.game)
         file = load_game(str(beside) if beside.is_file() else protocol.game)
+        said = msgspec.json.encode(read_toml(world), order="sorted") if world.is_file() else b""
     except UserError as error:
         raise UserError(f"{path}: game: {error}") from None
     except OSError as error:
@@ -105,7 +109,7 @@ def load_study(name_or_path: str) -> Study:
         )
         for each in protocol.conditions
     ]
-    return Study(protocol, practice, settings)
+    return Study(protocol, practice, settings, hashlib.sha256(said).hexdigest() if said else "")
 
 
 def _changed(setting: Setting, tables: Any, where: str) -> Setting:

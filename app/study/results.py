@@ -48,12 +48,19 @@ class Progress(msgspec.Struct, kw_only=True):
     order: int
     dry_run: bool
     protocol: dict[str, Any]
+    world: str = ""  # the digest of the protocol's world file, if it has one
     rows: list[tuple[Attempt, Summary]] = []
 
 
 class Results:
     def __init__(
-        self, folder: Path, protocol: Protocol, participant: str, order: int | None, dry_run: bool
+        self,
+        folder: Path,
+        protocol: Protocol,
+        participant: str,
+        order: int | None,
+        dry_run: bool,
+        world: str = "",
     ) -> None:
         """Finds the participant, or gives a new one the order that the fewest have had. Writes nothing."""
         participant = participant.strip()
@@ -70,6 +77,7 @@ class Results:
             order=order or min(orders, key=lambda each: had[each]),
             dry_run=dry_run,
             protocol=as_tables(protocol),
+            world=world,
         )
         for progress in everyone.values():
             self._check_same(progress)
@@ -158,6 +166,11 @@ class Results:
                     f"{self.folder} was begun with another protocol: {key} differs. "
                     "Change it back, or choose another --out"
                 )
+        if other.world not in ("", self.progress.world):
+            raise UserError(
+                f"{self.folder} was begun with another world: {other.protocol.get('game')} has changed. "
+                "Change it back, or choose another --out"
+            )
 
 
 def _judged(attempt: Attempt, findings: Findings) -> Attempt:

@@ -38,7 +38,7 @@ def run_study(
 ) -> Results:
     study, dry_run = _as_asked(load_study(name), choice, viewing), bool(choice.autoplay)
     folder = out or Path(f"{Path(name).stem}-{'dry-run' if dry_run else 'results'}")
-    results = Results(folder, study.protocol, participant, order, dry_run)
+    results = Results(folder, study.protocol, participant, order, dry_run, study.world)
     trials = plan(study, results.progress.order, results.progress.participant)
     for trial in trials:
         if (attempt := results.take_in(trial)) and not results.is_done(trial):

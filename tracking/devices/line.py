@@ -14,6 +14,7 @@ import serial
 
 from engine.errors import UserError
 
+BAUDS = (115200, 9600, 57600, 38400, 19200, 4800, 2400, 1200)  # that trackers use, the likeliest first
 BITS_PER_BYTE = 10  # with the start and stop bits
 QUIET_S = 0.06  # longer than a USB adapter holds bytes, and than any device leaves between records
 REPLY_S = 0.5

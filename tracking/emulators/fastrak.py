@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from engine.spatial.pose import Pose
 from engine.spatial.vector import clamp, scale
 from tracking.devices import fastrak, isotrak
+from tracking.devices.line import BAUDS
 from tracking.devices.reading import CENTIMETRE_M, INCH_M, angles_deg, matrix_rows
 from tracking.emulators.device import counts, scalar_first, seven_bit_words
 from tracking.emulators.polhemus import BadCommand, VirtualPolhemus, numbers
@@ -13,7 +14,6 @@ from tracking.emulators.polhemus import BadCommand, VirtualPolhemus, numbers
 ERROR_CODES = {"missing": -1, "not a number": -2, "station": -3, "range": -3, "too long": -5, "unknown": -99}
 SHORT_ITEMS = {18: 2, 19: 4, 20: 11}  # to the plain items that hold the same values
 EXTENDED = 50  # added to an item for more digits
-BAUDS = (1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200)
 
 
 class VirtualFastrak(VirtualPolhemus):

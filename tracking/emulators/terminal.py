@@ -10,21 +10,22 @@ import tty
 from collections.abc import Callable
 
 from engine.errors import UserError
+from tracking.devices.line import BAUDS
 from tracking.emulators.device import VirtualTracker
 
 assert sys.platform != "win32", "Windows has no pseudo-terminals"
 
 IDLE_S = 0.02  # between looks at the timetable of faults
 MOST_QUEUED_S = 2.0  # of replies waiting for the line; commands beyond that are lost, as in a full buffer
-BAUDS = {getattr(termios, f"B{baud}"): baud for baud in (1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200)}
+BAUD_OF_SPEED = {getattr(termios, f"B{baud}"): baud for baud in BAUDS}
 
 
 class Terminal:
     """With `baud`, a host at any other rate gets garbage. Without, the device takes the host's rate."""
 
     def __init__(self, device: VirtualTracker, baud: int | None = None) -> None:
-        if baud is not None and baud not in BAUDS.values():
-            raise UserError(f"--baud is {baud}; choose from {', '.join(map(str, BAUDS.values()))}")
+        if baud is not None and baud not in BAUDS:
+            raise UserError(f"--baud is {baud}; choose from {', '.join(map(str, sorted(BAUDS)))}")
         self._device = device
         self._baud = baud
         self.master, self._slave = os.openpty()  # the slave stays open, or the master fails between hosts
@@ -42,7 +43,7 @@ class Terminal:
             heard = select.select([self.master], [], [], min(max(wait_s, 0.0), IDLE_S))[0]
             commands = os.read(self.master, 256) if heard else b""
             now_s = time.perf_counter()
-            host_baud = BAUDS.get(termios.tcgetattr(self.master)[5], 115200)
+            host_baud = BAUD_OF_SPEED.get(termios.tcgetattr(self.master)[5], 115200)
             wire.baud = device.baud or self._baud or host_baud
             connected = not device.scene.has("cable", now_s)
             understood = connected and wire.baud == host_baud and wire.free_s < now_s + MOST_QUEUED_S

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from engine.errors import UserError
 from tracking.devices.catalogue import DEVICES, PROBING_ORDER
-from tracking.devices.line import REPLY_S, Line
+from tracking.devices.line import BAUDS, REPLY_S, Line
 from tracking.devices.stream import Device
 from tracking.live.address import SerialAddress
 from tracking.live.ports import serial_ports
 
-BAUDS = (115200, 9600, 57600, 38400, 19200, 4800, 2400, 1200)  # the likeliest first
 QUICK_REPLY_S = 0.12  # for the first round, so that a prompt device at an odd rate is soon found
 RESET_AFTER_S = 3.0
 GIVE_UP_S = 15.0  # a Polhemus is deaf for up to ten seconds after a reset

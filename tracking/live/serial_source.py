@@ -5,11 +5,11 @@ import time
 
 from engine.errors import UserError
 from tracking.devices.cadence import Cadence
-from tracking.devices.line import LISTEN_S
+from tracking.devices.line import BAUDS, LISTEN_S
 from tracking.devices.reading import Reading
 from tracking.devices.stream import NoAnswer
 from tracking.live.address import SerialAddress
-from tracking.live.probe import BAUDS, Found, find, find_again
+from tracking.live.probe import Found, find, find_again
 
 SET_UP_TRIES = 3
 

@@ -27,6 +27,8 @@ def provenance(findings: Findings) -> list[tuple[str, str]]:
     header, facts, rate_hz = findings.header, dict(findings.facts), findings.summary.rate_hz
     if facts.get("tracker") in WITHOUT_HEMISPHERE:
         facts.pop("hemisphere", None)
+    if facts.get("autoplay"):
+        facts.pop("tracker", None)
     rows = [
         ("Started" if findings.opening else "Converted", header.started_utc),
         ("Recorded by", f"Backwall {header.program_version}, in format {header.format_version}"),

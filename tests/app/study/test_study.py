@@ -5,9 +5,13 @@ import time
 
 import pytest
 
+from app.study.protocol import load_study
+from app.study.results import Results
+from engine.errors import UserError
 from tests.tracking.bench import plugged_in, virtual, wait_until
 from tests.ui.report.games import Page, rows_of
 from tracking.recording.reader import Recording
+from ui.report.files import write_report
 
 NAME = '=HYPERLINK("../x", "<b>Zoë</b>")'
 DRY = ("study", "p.toml", "--out", "out", "--headless", "--autoplay", "3")
@@ -57,14 +61,29 @@ def test_two_participants_get_opposite_orders_and_a_name_stays_text(backwall, tm
         )
     first = next(path for condition, path in trials(tmp_path, "condition", "recording") if condition == "odd")
     backwall("replay", f"out/{first}", "--verify", "--headless")
-    backwall("report", f"out/{first}", "--out", "a.html")
+    write_report(tmp_path / "out" / first, tmp_path / "a.html", False)
     page = Page(tmp_path / "a.html")
     assert f"{NAME} · Squash" in page.texts and "b" not in page.tags
     assert "already done" in backwall(*DRY, "--participant", "p2").stderr
-    assert "dry run" in backwall(*DRY[:-2], "--participant", "P3", fails=True).stderr
-    write_protocol(tmp_path, 4)
-    assert "seconds differs" in backwall(*DRY, "--participant", "P3", fails=True).stderr
     assert len(trials(tmp_path, "trial")) == 4
+
+
+def test_a_folder_refuses_another_protocol_or_world_and_mixes_no_dry_runs(tmp_path):
+    def begin(seconds=1, world="gravity = 9", dry_run=False):
+        (tmp_path / "p.toml").write_text(f'game = "w.toml"\nseconds = {seconds}\n[[condition]]\nname = "a"')
+        (tmp_path / "w.toml").write_text(f'{world}\n[[object]]\nname = "blue"\ntype = "ball"')
+        study = load_study(str(tmp_path / "p.toml"))
+        Results(tmp_path / "out", study.protocol, "P1", None, dry_run, study.world).save()
+
+    begin()
+    begin(world="# The same, in other words.\ngravity=9")
+    for key, value, said in (
+        ("seconds", 2, "seconds differs"),
+        ("world", "gravity = 8", "w.toml has changed"),
+        ("dry_run", True, "real participants"),
+    ):
+        with pytest.raises(UserError, match=said):
+            begin(**{key: value})
 
 
 def test_a_broken_protocol_writes_nothing(backwall, tmp_path):
@@ -129,7 +148,7 @@ def test_a_live_tracker_must_have_every_conditions_sensors(backwall, tmp_path):
     with plugged_in(virtual("fastrak", stations=2)) as port:
         backwall(*live, f"fastrak:{port}")
     assert set(trials(tmp_path, "sensors", "status")) == {("hand back", "complete"), ("hand", "complete")}
-    backwall("report", "out/001-P1/trial-002.mcap")
+    write_report(tmp_path / "out/001-P1/trial-002.mcap", tmp_path / "trial-002.html", False)
     assert any(port in text and "baud" in text for text in Page(tmp_path / "trial-002.html").texts)
 
 
