@@ -20,7 +20,7 @@ from ui.editor.board import Button, Page, warning
 from ui.editor.editor import Editor
 
 # Each further thing makes an edit slower, so what is carried moves less often.
-FEW_THINGS, MOVE_S = 100, 0.0005
+FEW_THINGS, MOVE_S = 100, 0.00005
 
 
 def build(stage: Stage, draft: Path | None = None) -> None:

@@ -47,7 +47,11 @@ def entries(file: GameFile) -> dict[Identity, Any]:
 
 def between(before: GameFile, after: GameFile) -> list[Change]:
     """Removals come first. An object that has changed its type is removed, and then new."""
-    old, new = entries(before), entries(after)
+    same = set(map(id, before.objects)).intersection(map(id, after.objects))  # after an edit, nearly all
+    old, new = (
+        entries(replace(file, objects=tuple([item for item in file.objects if id(item) not in same])))
+        for file in (before, after)
+    )
     changes = [Change(*at, None) for at, entry in old.items() if type(new.get(at)) is not type(entry)]
     for identity, entry in new.items():
         was: Any = old.get(identity)

@@ -139,6 +139,8 @@ class Workshop:
 
 
 def _resized(file: GameFile, factors: dict[str, float], power: int) -> GameFile:
+    if all(factor == 1 for factor in factors.values()):
+        return file
     objects = (
         replace(item, radius=round(item.radius * factors[item.name] ** power, 6))
         if isinstance(item, Racquet) and item.name in factors

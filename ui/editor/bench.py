@@ -10,6 +10,7 @@ from engine.errors import UserError
 from engine.events import EnterRoom, MoveObject, SetProperty, WorldEdit
 from engine.world.editing import undoing
 from engine.world.file import WorldFile
+from engine.world.scene import Scene
 from engine.world.world import World
 from games.actions import check_actions
 from games.file import GameFile, check_rules
@@ -29,7 +30,7 @@ class Bench:
         self.running, self._post = running, post
         self.done: deque[Step] = deque(maxlen=MOST_STEPS)
         self.undone: list[Step] = []
-        self._awaited: list[tuple[WorldFile, str]] = []  # the file and the room after each edit under way
+        self._awaited: list[Scene] = []  # after each edit under way. While they live, none is built again
         self._ahead, self._seen = running, running.scene
 
     @property
@@ -38,7 +39,7 @@ class Bench:
         running = self.running
         if running.scene is not self._seen:
             self._seen, now = running.scene, (running.file, running.room)
-            arrived = [count for count, awaited in enumerate(self._awaited, 1) if awaited == now]
+            arrived = [n for n, scene in enumerate(self._awaited, 1) if (scene.file, scene.room.name) == now]
             del self._awaited[: max(arrived, default=len(self._awaited))]  # with none, another has edited
         return self._ahead if self._awaited else running
 
@@ -64,8 +65,7 @@ class Bench:
 
     def refused(self) -> None:
         """The edits under way will never arrive."""
-        awaited = [file for file, _ in self._awaited]
-        while self.done and any(self.done[-1].after is file for file in awaited):
+        while self.done and any(self.done[-1].after is scene.file for scene in self._awaited):
             self.done.pop()
         self._awaited.clear()
 
@@ -74,7 +74,7 @@ class Bench:
         edits = tuple(_within_its_type(edit, trial.file) for edit in edits)
         for edit in edits:
             trial.apply(edit)
-            stages.append((trial.file, trial.room))
+            stages.append(trial.scene)
         if not all(isinstance(edit, MoveObject | EnterRoom) for edit in edits):
             _check_whole(trial)
         self._ahead = trial

@@ -80,5 +80,6 @@ def carrying_page(editor: "Editor", carried: Carried) -> Page:
 
 def fallen_balls(world: World) -> list[str]:
     floors = [world.position(name)[1] for name, leaf in world.leaves.items() if isinstance(leaf, Floor)]
-    below = (name for name in world.balls if floors and world.position(name)[1] < min(floors))
+    heights_m = zip(world.balls, world.trail_now()[0, :, 1].tolist(), strict=True)
+    below = (name for name, height_m in heights_m if floors and height_m < min(floors))
     return [name for name in below if name in world.free][:MOST_RESTARTED]

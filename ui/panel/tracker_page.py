@@ -67,7 +67,7 @@ class TrackerPage:
         damage = f". {tracker.damaged} records damaged on the line" if tracker.damaged else ""
         health = sentence(tracker.problem or tracker.title) + damage
         put(self._health, text=health, foreground=BAD if tracker.problem else QUIET_INK)
-        enable(self._find, tracker.live)
+        enable(self._find, tracker.live and any(sensor.name.isdigit() for sensor in tracker.sensors))
         if (listed := (tracker.live, [sensor.name for sensor in tracker.sensors])) != self._listed:
             self._listed = listed
             self._list(tracker.sensors)

@@ -14,6 +14,7 @@ from engine.display.view import project
 from engine.events import AddObject, Serve, SetProperty
 from engine.spatial.vector import add, distance
 from engine.world.editing import find
+from engine.world.scene import Scene
 from engine.world.world import World
 from games.file import load_game
 from tests.app.editor.users import GARDEN, SIZE, YARD, HandUser, MouseUser, cell_names, walk_through
@@ -99,6 +100,16 @@ def test_an_edit_shows_in_the_next_frame(yard, frame_s):
         for colour in ("#d8352a", "#1f9d62", "#ffb92e"):
             user.click(user.place_of(colour), frame_s)
             assert user.frame.snapshot.things[1].colour == colour
+
+
+def test_the_game_takes_over_the_scenes_of_a_rehearsal_and_builds_none(yard, monkeypatch):
+    world, posted = World(load_game(str(yard))), []
+    bench = Bench(world, posted.append)
+    bench.do("paint", SetProperty("blue", "colour", "#000000"), SetProperty("floor", "colour", "#ffffff"))
+    monkeypatch.setattr(Scene, "__init__", pytest.fail)
+    for edit in posted:
+        world.apply(edit)
+    assert [thing.colour for thing in world.things[:2]] == ["#ffffff", "#000000"] and bench.world is world
 
 
 def test_lines_lead_from_all_that_acts_on_the_chosen_object(yard):
