@@ -26,6 +26,7 @@ def tour(guide):
 
 
 def serve(guide):
+    guide.stand(0.6, 0.4, math.pi)  # facing those who arrive in the clubhouse
     while True:
         for news in guide.wait(0.1):
             if isinstance(news, Entered) and news.seat != guide.seat:

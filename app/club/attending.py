@@ -162,8 +162,8 @@ class Attending:
 
     def _invite(self) -> None:
         if self._invitations:
-            self._visit.note(f"Send each guest one file, from seat-2.toml on, out of {self._invitations}")
-            self._visit.note("The last seat is the computer's")
+            advice = "Send each guest one file, from seat-2.toml on. The last is the computer's"
+            self._visit.note(f"{advice}. They are in {self._invitations}")
 
     def _rooms(self, first: int) -> None:
         rooms, here = self._visit.client.rooms, self._stay.place and self._stay.place.room.name

@@ -29,7 +29,10 @@ def clubhouse(stage: Stage) -> None:
 
 
 def _entries(stage: Stage) -> list[Entry]:
-    name = recall_card().name
+    name, beside = recall_card().name, _own_invitations() / "seat-2.toml"
+    second_window = Entry(
+        "Join another window", "One that is hosting on this computer", partial(_join, stage, beside)
+    )
     return [
         *(
             Entry(f"Join as {path.stem}", path.parent.name, partial(_join, stage, path))
@@ -42,6 +45,7 @@ def _entries(stage: Stage) -> list[Entry]:
             "Only those whom you send an invitation get in",
             partial(_host, stage, True),
         ),
+        *([second_window] if beside.exists() else []),
         Entry(
             f"Name: {name}" if name else "Name", "What the others see", partial(_ask_name, stage), stays=True
         ),
@@ -55,7 +59,6 @@ def invitations() -> list[Path]:
         sorted(folder.glob("seat-*.toml")) for folder in (platformdirs.user_downloads_path(), Path.cwd())
     )
     found = [*map(Path, recall_card().invitations), *(path for paths in lying for path in paths)]
-    found.append(_own_invitations() / "seat-2.toml")  # for a second window
     return [path for path in dict.fromkeys(found) if path.is_file()][:MOST_OFFERED]
 
 
@@ -97,7 +100,7 @@ def _join(stage: Stage, path: Path, invited_from: Path | None = None) -> None:
     guest = Guest(load_invitation(path))
     _wait(stage, "Calling the clubhouse")
     with staying(guest, stage.session, stage.screen.sound, Wishes(), live=True) as stay:
-        if invited_from is None:
+        if path.parent != _own_invitations():
             card = recall_card()
             card.invitations = list(dict.fromkeys([str(path.resolve()), *card.invitations]))[:MOST_OFFERED]
             card.save()

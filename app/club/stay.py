@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from app.club.courts import game_in
 from app.club.hall import Arrival, Hall
 from app.club.on_court import OnCourt
@@ -28,6 +30,7 @@ from tracking.recording.writer import Recorder
 
 FAREWELL_S = 1.0  # for the hub to take one's last actions
 PATIENCE_S = 30.0  # for the first room
+CLOSED_S = 20.0  # a link is seldom down for longer
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,8 @@ class Stay:
     @property
     def seconds(self) -> float:
         """Since arriving, by the clock, since others' time never stands still."""
-        return min(self.visit.now_s - self._arrived_s, self._wishes.seconds or math.inf)
+        most_s = math.inf if self._wishes.seconds is None else self._wishes.seconds
+        return min(self.visit.now_s - self._arrived_s, most_s)
 
     @property
     def over(self) -> bool:
@@ -70,7 +74,8 @@ class Stay:
             return ""
         if self.place is None:
             return "Waiting for the hub to answer"
-        return f"Reconnecting to the clubhouse ({lost_s:.0f} s). Nobody sees or hears you until then"
+        advice = "Nobody sees or hears you until then" if lost_s < CLOSED_S else "Its host may have closed it"
+        return f"Reconnecting to the clubhouse ({lost_s:.0f} s). {advice}"
 
     def go(self, room: str | None, arrival: Arrival | str | None = None) -> None:
         """With None, to where people arrive."""
@@ -144,10 +149,11 @@ class Stay:
             self._search = search
 
     def _stroll(self, hall: Hall, heard: list[news.News], elapsed_s: float, lead_s: float) -> Frame:
-        snapshot = hall.advance(heard, elapsed_s, lead_s)
+        snapshot = recorded = hall.advance(heard, elapsed_s, lead_s)
         while self._recorder and self._recorded_ticks < hall.time_s * TICK_HZ:
-            self._recorder.add((), (), snapshot)
+            self._recorder.add((), (), recorded)
             self._recorded_ticks += 1
+            recorded = replace(recorded, contacts=())  # or each would be heard once for every tick
         portal, hall.through = hall.through, None
         if portal and not self._moving and self._client.connected:
             arrival = Arrival(on_floor(portal.arrive), math.radians(portal.heading))

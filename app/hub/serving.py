@@ -61,10 +61,14 @@ class Hosting:
 def serve(hosting: Hosting, seconds: float | None, opponent: int | None = None) -> None:
     if opponent and hosting.hub_key:
         raise UserError("with --hub-key, leave --opponent to the first hub")
+    if opponent and hosting.seats == 1:
+        raise UserError("--opponent takes a seat of its own; give --seats 2 or more")
     state = hosting.state_folder()
     _allow_connections()
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         premises = stack.enter_context(open_premises(hosting.world, hosting.cells, hosting.broadcast))
+        if opponent and not any(room.game for room in premises.rooms.values()):
+            raise UserError(f"{hosting.world} has no court for two; drop --opponent, or host another world")
         listen = _free(hosting.listening())
         state.mkdir(mode=0o700, parents=True, exist_ok=True)
         journal = stack.enter_context(closing(Journal(state / "rooms.sqlite")))
@@ -115,7 +119,7 @@ class _FirstDesk:
         keyring.withdraw_spares(self._folder, self.keys)
         keyring.deliver(self._due, self._state)
         _tell(f"Give each person one invitation from {self._folder}. They run: backwall join INVITATION")
-        if self._hubs[0].host in (LOOPBACK, "localhost", "::1"):
+        if self._hubs[0].is_loopback:
             _tell(f"Only this machine can join. For others, add --listen 0.0.0.0:{self._hubs[0].port}")
 
     def check(self, hub: Hub) -> None:

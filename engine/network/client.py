@@ -45,11 +45,14 @@ class Client:
         self._me = Visitor(
             self.seat, secrets.randbits(62), {}, [], Folder(self.folder) if self.folder else None
         )
-        name, colour = name or seat_name(self.seat), colour or colour_of(self.seat)
+        name = (name or "").strip() or seat_name(self.seat)
+        hello = wire.valid(
+            wire.Hello("", self._me.visit, name, colour_of(self.seat), True),
+            f"the name is {name!r}, but must be one line of up to {wire.MAX_NAME} characters",
+        )
         self._hello = wire.valid(
-            wire.Hello("", self._me.visit, name, colour, True),
-            f'a name is one line of up to {wire.MAX_NAME} characters, and a colour is like "#2050ff"; '
-            f"these are {name!r} and {colour!r}",
+            replace(hello, colour=colour or hello.colour),
+            f'the colour is {colour!r}, but must be like "#2050ff"',
         )
         self._hubs: dict[str, int] = {}  # of each room
         self._followed: dict[str, tuple[Follower, Ring, Ring]] = {}  # with its order and its poses

@@ -7,11 +7,13 @@ from typing import Any
 import msgspec
 import zenoh
 
+from engine.errors import UserError
 from engine.network import link
 from engine.network import protocol as wire
 from engine.network.invitation import Invitation
 
 RING = 1024  # messages of one key that may wait to be read; older ones are dropped
+ELSEWHERE = ". It works only on the host's own computer; for another, they must host for the network"
 
 Ring = Any  # a subscriber; Zenoh's classes cannot be subscripted at run time
 
@@ -20,7 +22,10 @@ class Connection:
     def __init__(self, invitation: Invitation, visit: int) -> None:
         self._seat, self.received_bytes = invitation.number, 0
         first, *spares = invitation.addresses
-        self._session = link.connect(first, invitation.identity, spares=spares)
+        try:
+            self._session = link.connect(first, invitation.identity, spares=spares)
+        except UserError as error:
+            raise UserError(f"{error}{ELSEWHERE if first.is_loopback else ''}") from None
         self._directory, self._replies = map(self.listen, (wire.DIRECTORY_KEY, wire.reply_key(self._seat)))
         self._token = self._session.liveliness().declare_token(wire.alive_key(self._seat, visit))
 

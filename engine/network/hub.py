@@ -150,8 +150,9 @@ class Hub:
         if holder and holder.visit != hello.visit and not hello.first:
             self._send(wire.reply_key(guest.seat), wire.Displaced(hello.visit))
         elif not room.state.has(guest.seat, hello.visit) and guest.limits.actions.spend(10, now_s):
-            if before and holder:
-                before.dismiss(guest.seat)
+            for other in self.rooms.values():  # after a restart, any may remember the seat
+                if other is not room:
+                    other.dismiss(guest.seat)
             room.admit(guest.seat, hello)
         if room.state.has(guest.seat, hello.visit):
             room.stay(guest.seat, now_s)

@@ -25,7 +25,7 @@ class Line(NamedTuple):
 
     @property
     def shown_s(self) -> float:
-        return 20.0 if self.seat else 8.0
+        return 20.0 if self.seat else max(8.0, len(str(self)) / 5)
 
     def __str__(self) -> str:
         if self.text is None:

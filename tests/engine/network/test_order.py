@@ -275,3 +275,15 @@ def test_a_client_whose_hub_goes_connects_to_another(tmp_path):
         club.stop(2)
         ann.send(Hit(1))
         club.until(lambda: hits(club, ann) == [(1, 1)])
+
+
+def test_after_a_restart_nobody_is_in_two_rooms(tmp_path):
+    with Club(tmp_path) as club:
+        gone = club.join(1, "court")
+        club.stop()
+        gone.close()
+        club.clients.clear()
+        club.start()
+        assert list(club.hubs[1].rooms["court"].state.members) == [1]
+        club.join(1, "hall")
+        assert club.hubs[1].people == 1

@@ -162,9 +162,9 @@ def test_the_later_of_two_with_one_invitation_has_the_seat(club, room):
 
 
 def test_a_client_says_what_the_hub_would_drop(club):
-    for options in ({"name": "x" * 33}, {"name": "two\nlines"}, {"colour": "red"}):
-        with pytest.raises(UserError, match="a name is one line"):
-            Client(club.invitation(1), **options)
+    for key, value in (("name", "x" * 33), ("name", "two\nlines"), ("colour", "red")):
+        with pytest.raises(UserError, match=f"the {key} is"):
+            Client(club.invitation(1), **{key: value})
     ann = club.join(1)
     for mistake in (
         lambda: ann.say("x" * 301),
