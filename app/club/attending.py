@@ -50,8 +50,6 @@ class Attending:
             while not (self._left or stay.over):
                 with without_collections():
                     place = stay.place
-                    if isinstance(place, OnCourt) and not screen.visor:
-                        self._visit.note("Hold T to talk. Enter writes, and Esc has the way out")
                     while stay.place is place and not (self._left or stay.over):
                         self._step()
         finally:

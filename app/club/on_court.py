@@ -16,8 +16,8 @@ from app.session import Session
 from engine.network import news
 from engine.network.room import Person, Room
 from engine.snapshot import Snapshot
-from ui.club.hud import WATCHING_KEYS
-from ui.hud import hud
+from ui.club.hud import COURT_KEYS
+from ui.hud import Controls, hud
 
 QUEUE_M = (0.7, 0.8)  # between those who wait, and from them to the glass
 FULL = "Both sides are taken. You play when one is free"
@@ -61,12 +61,17 @@ class OnCourt(Court):
                     self.figures.append(Figure(person, bodies[index], None))
         return frame._replace(snapshot=replace(frame.snapshot, bodies=tuple(bodies)))
 
+    def _offered(self, keys: Controls) -> Controls:
+        if self._wearer:
+            return keys
+        return (*(key for key in super()._offered(keys) if key[0] not in ("V", "Esc")), *COURT_KEYS)
+
     def _watch(self, own: Frame, match: Snapshot) -> Frame:
         """The others' match in place of one's own idle game, while one stands behind the glass."""
         game, client, score = self.match.game, self._visit.client, match.score
         x = game.rules.low[0] + QUEUE_M[0] * (1 + client.seat % 6)
         client.move(standing(x, game.rules.high[2] + QUEUE_M[1], 0.0, self._visit.now_s))
-        keys = () if self._wearer else WATCHING_KEYS
+        keys = () if self._wearer else COURT_KEYS
         overlay = hud(game.file.name, score, 0, keys, "" if score.in_play else FULL)
         in_the_way = self._wearer and score.in_play
         return own._replace(snapshot=match, marks=(), overlay=() if in_the_way else overlay)

@@ -6,13 +6,13 @@ import socket
 import sys
 import time
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import psutil  # type: ignore[import-untyped]
 
 from app.hub import keys as keyring
 from app.hub.attached import attached
+from app.hub.options import Hosting
 from app.hub.premises import open_premises
 from engine.errors import UserError
 from engine.files import user_folder
@@ -29,47 +29,24 @@ OPEN_FILES = 1024  # a connection for every seat, and the hub's own files
 CHECK_KEYS_S = 0.5
 
 
-@dataclass(frozen=True)
-class Hosting:
-    """The options of `backwall host`."""
-
-    world: str | None
-    listen: str | None
-    address: str | None
-    seats: int | None
-    invitations: Path | None
-    state: Path | None
-    links: list[str]
-    hub_key: Path | None
-    cells: int
-    broadcast: bool
-    force: bool
-
-    def listening(self) -> Address:
-        if self.listen is not None:
-            return parse_address(self.listen, "--listen")
-        if self.hub_key:
-            key = load_invitation(self.hub_key, "hub")
-            return key.addresses[key.number - FIRST_HUB]
-        return DEFAULT_ADDRESS
-
-    def state_folder(self) -> Path:
-        """By default each port has its own, so that two hubs can share a machine."""
-        return self.state or user_folder() / "hubs" / str(self.listening().port)
+def state_folder(hosting: Hosting) -> Path:
+    """By default each port has its own, so that two hubs can share a machine."""
+    return hosting.state or user_folder() / "hubs" / str(_listening(hosting).port)
 
 
-def serve(hosting: Hosting, seconds: float | None, opponent: int | None = None) -> None:
+def serve(hosting: Hosting) -> None:
+    opponent, seconds = hosting.opponent, hosting.seconds
     if opponent and hosting.hub_key:
         raise UserError("with --hub-key, leave --opponent to the first hub")
     if opponent and hosting.seats == 1:
         raise UserError("--opponent takes a seat of its own; give --seats 2 or more")
-    state = hosting.state_folder()
+    state = state_folder(hosting)
     _allow_connections()
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         premises = stack.enter_context(open_premises(hosting.world, hosting.cells, hosting.broadcast))
         if opponent and not any(room.game for room in premises.rooms.values()):
             raise UserError(f"{hosting.world} has no court for two; drop --opponent, or host another world")
-        listen = _free(hosting.listening())
+        listen = _free(_listening(hosting))
         state.mkdir(mode=0o700, parents=True, exist_ok=True)
         journal = stack.enter_context(closing(Journal(state / "rooms.sqlite")))
         desk = _LinkedDesk(hosting, hosting.hub_key) if hosting.hub_key else _FirstDesk(hosting, listen)
@@ -97,11 +74,11 @@ class _FirstDesk:
     """The first hub issues every key, and notices when `--revoke` changes the file of them."""
 
     def __init__(self, hosting: Hosting, listen: Address) -> None:
-        self._state, self._force = hosting.state_folder(), hosting.force
+        self._state, self._force = state_folder(hosting), hosting.force
         self._folder = hosting.invitations or self._state / "invitations"
         self._hubs = [
             _public(listen, hosting.address),
-            *(parse_address(link, "--link") for link in hosting.links),
+            *(parse_address(link, "--link") for link in hosting.link or ()),
         ]
         self.keys = keyring.load_keys(self._state)
         self._authority = self.keys.authority = self.keys.authority or Authority.create()
@@ -138,11 +115,11 @@ class _LinkedDesk:
     """Any other hub learns the seats from the first, and remembers them for when that one is down."""
 
     def __init__(self, hosting: Hosting, key_file: Path) -> None:
-        if hosting.seats or hosting.invitations or hosting.links or hosting.address:
+        if hosting.seats or hosting.invitations or hosting.link or hosting.address:
             raise UserError(
                 "with --hub-key, leave --seats, --invitations, --link and --address to the first hub"
             )
-        self._state = hosting.state_folder()
+        self._state = state_folder(hosting)
         self.key, self.keys = load_invitation(key_file, "hub"), keyring.load_keys(self._state)
         if self.keys.authority:
             raise UserError(f"{self._state} belongs to a first hub; give --state another folder")
@@ -165,6 +142,15 @@ def _allow_connections() -> None:
         if 0 <= allowed < OPEN_FILES:
             with suppress(ValueError):  # the system's own limit is lower
                 resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, most))
+
+
+def _listening(hosting: Hosting) -> Address:
+    if hosting.listen is not None:
+        return parse_address(hosting.listen, "--listen")
+    if hosting.hub_key:
+        key = load_invitation(hosting.hub_key, "hub")
+        return key.addresses[key.number - FIRST_HUB]
+    return DEFAULT_ADDRESS
 
 
 def _free(listen: Address) -> Address:

@@ -13,7 +13,7 @@ from engine.network import protocol as wire
 from engine.network.invitation import Invitation
 
 RING = 1024  # messages of one key that may wait to be read; older ones are dropped
-ELSEWHERE = ". It works only on the host's own computer; for another, they must host for the network"
+ELSEWHERE = ". It is for the host's own computer; to join from another, ask them to host for the network"
 
 Ring = Any  # a subscriber; Zenoh's classes cannot be subscripted at run time
 

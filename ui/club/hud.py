@@ -8,7 +8,7 @@ from ui.hud import Controls, banners, key_strips
 from ui.theme import ACCENT, DARK_INK, INK, PANEL, WARNING
 
 TALKING_KEYS = (("T", "talk"), ("Enter", "chat"))
-WATCHING_KEYS = (*TALKING_KEYS, ("V", "view"), ("Esc", "menu"))
+COURT_KEYS = (*TALKING_KEYS, ("V", "view"), ("Esc", "menu"))
 KEYS = (
     ("WASD or click", "walk"),
     ("Drag or arrows", "look"),

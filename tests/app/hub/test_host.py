@@ -3,10 +3,12 @@
 import os
 import random
 import signal
+import socket
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -23,10 +25,10 @@ from benchmarks.fuzzing.mutations import mutated
 from benchmarks.fuzzing.online import replies
 from benchmarks.hosting import hosted
 from engine.events import AddObject, EnterRoom, MoveObject, RemoveObject, SetCell, SetProperty
-from engine.network import news
+from engine.network import link, news
 from engine.network.certificates import Authority
 from engine.network.client import Client
-from engine.network.invitation import load_invitation
+from engine.network.invitation import Invitation, load_invitation
 from engine.network.journal import Journal
 from engine.network.link import Address, free_address, parse_address
 from engine.network.room import Room
@@ -258,6 +260,14 @@ def test_two_hubs_cannot_share_a_folder_and_a_damaged_one_is_left_alone(hub, tmp
     with pytest.raises(UserError, match="not a database"):
         Journal(path)
     assert path.read_text() == "not a database" * 100
+
+
+def test_a_guest_whose_invitation_is_for_the_hosts_own_computer_is_told_so(monkeypatch):
+    monkeypatch.setattr(link, "connect", partial(link.connect, wait_s=0))
+    with socket.socket() as deaf, pytest.raises(UserError, match="host for the network"):
+        deaf.bind((link.LOOPBACK, 0))
+        hubs = (str(Address(*deaf.getsockname())),)
+        Client(Invitation(hubs=hubs, identity=Authority.create().issue("seat-1.0")))
 
 
 def test_addresses_as_people_type_them():
