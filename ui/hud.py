@@ -63,12 +63,15 @@ def _count(name: str, count: int, record: int) -> Iterator[Label | Box]:
 
 def _match(score: Score) -> Iterator[Label | Box]:
     """A row for each player: a dot for the server, games won, and points."""
-    names = [shortened(name, 14, NAME_WIDTH) for name in score.names or ("You", "Opp.")]
-    for row, (seat, name) in enumerate(zip(SEATS, names, strict=True)):
+    for row, (seat, name) in enumerate(zip(SEATS, score.names or ("You", "Opp."), strict=True)):
         line = CARD.moved(0, -3 + 30 * row)
         if score.server == seat and not score.winner:
             yield Box(line.moved(-62, 0), 8, 8, ACCENT, 4)
-        yield Label(name, line.moved(-53, 0), 14, ACCENT if score.winner == seat else INK, align=0.0)
+        size = 14 if text_width(name, 14) <= NAME_WIDTH else 11  # a long name is smaller, on two lines
+        parts = wrapped(name, size, NAME_WIDTH, most_lines=2)
+        for number, part in enumerate(parts):
+            place = line.moved(-53, (size + 1) * (number - (len(parts) - 1) / 2))
+            yield Label(part, place, size, ACCENT if score.winner == seat else INK, align=0.0)
         yield Label(str(score.games[row]), line.moved(21, 0), 15, QUIET_INK)
         yield Label(str(score.points[row]), line.moved(62, 0), 26, INK, align=1.0)
 

@@ -50,6 +50,11 @@ def test_a_best_above_the_record_is_the_record():
     assert texts(hud("Squash", ENDED, 5, ())).count("9") == 2
 
 
+def test_a_long_name_is_set_on_two_lines():
+    score = Score(server="player", names=("Zoë", "Computer, level 2"))
+    assert {"Zoë", "Computer,", "level 2"} <= set(texts(hud("Squash", score, 0, ())))
+
+
 def test_nothing_new_costs_nothing():
     assert hud("Squash", ENDED, 14, CONTROLS) is hud("Squash", ENDED, 14, CONTROLS)
 
