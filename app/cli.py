@@ -1,7 +1,9 @@
 """The command line: gathers the commands, and turns a user's mistake into one message."""
 
+import atexit
 import dataclasses
 import functools
+import gc
 import importlib
 import inspect
 import io
@@ -18,11 +20,14 @@ from app import commands
 from engine.errors import UserError
 
 INTERRUPTED = 130
+NEW_OBJECTS = 50_000  # between collections. At Python's 700, they take a seventh of the start
 
 
 def run() -> None:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # it would go to standard output
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its threads spin
+    gc.set_threshold(NEW_OBJECTS)
+    atexit.register(gc.freeze)  # taking numba's objects apart would take another third of a second
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that files are closed on the way out
     for stream in (sys.stdout, sys.stderr):  # Windows would write to a file or a pipe in its local code page
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():

@@ -123,7 +123,7 @@ class Match:
 
 
 def demonstration(file: GameFile, player: Player) -> Match:
-    """The computer's play: shown behind the menu, and run once at the start to load the compiled code."""
+    """The computer's play: shown behind the menu."""
     game = Game(file, player)
     match = Match(game, PuppetFeed(AutoPlayer(game, level=5, seed=0), None))
     match.tick()

@@ -5,7 +5,8 @@ from contextlib import closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from app.match import Match, demonstration
+from app.compiling import load_compiled_code
+from app.match import Match
 from app.memory import recall
 from app.play_options import PlayOptions
 from app.result import Result
@@ -15,7 +16,6 @@ from app.viewing import Viewing
 from engine.errors import UserError
 from engine.files import check_writable
 from games.file import GAMES, load_game
-from tracking.player import Player
 
 if TYPE_CHECKING:
     from app.walls.venue import Venue
@@ -37,7 +37,7 @@ def play_game(
     file = load_game(name or GAMES[0])
     if name and options.opponent and file.game.opponent is None:
         raise UserError(f"{name} is played alone; drop --opponent, or play racquetball or squash-match")
-    demonstration(file, Player())  # so that a tracker's first samples do not wait for the compiler
+    load_compiled_code(file)
     viewing, memory = viewing.with_tracker(choice.kind), venue.memory() if venue else recall()
     settings = venue.post.duty.settings if venue else {}
     with (

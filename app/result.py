@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import msgspec
 
 from engine.events import Edit, Role, Sample, UseSensors
-from engine.network.invitation import seat_name
 from engine.online import Meet
 from engine.snapshot import Rally, Score, Snapshot
 from engine.spatial.pose import Pose
@@ -28,6 +27,8 @@ class Result:
             if isinstance(edit, UseSensors):
                 self._roles = edit.roles
             elif isinstance(edit, Meet) and edit.terms:
+                from engine.network.invitation import seat_name  # it brings cryptography
+
                 self._seats = {
                     SEATS[side ^ edit.side]: seat_name(n) for side, n in enumerate(edit.terms.seats)
                 }

@@ -49,6 +49,12 @@ def compiled_address(function: Callable[..., None], signature: Any, allocates: b
     )
 
 
+def is_first_run() -> bool:
+    """Whether there is a cache, with nothing of the world's in it yet."""
+    folder = Path(_cache_folder(Path(__file__).with_name("world")))
+    return os.access(folder, os.W_OK) and not any(folder.rglob("*.nbi"))
+
+
 def _choose_cache(function: Callable[..., Any]) -> bool:
     """False for a user whose home cannot be written to, who then compiles at every start."""
     numba.config.CACHE_DIR = folder = _cache_folder(Path(inspect.getfile(function)).parent)

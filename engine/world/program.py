@@ -1,6 +1,5 @@
 """From the matrix's rules to the calls of one step, in their order."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,8 +12,8 @@ from engine.world.crowd import ACTS, YIELDS, collide_balls
 from engine.world.flight import BLOWN_UP_M, stop
 from engine.world.matrix import Rule
 from engine.world.slots import packed
-from engine.world.state import ROOM, Rows, Step, add_vector, pose_at, set_vector, vector_at
-from engine.world.stepping import Call, address_of
+from engine.world.state import ROOM, Act, Rows, Step, add_vector, pose_at, set_vector, vector_at
+from engine.world.stepping import Call
 from engine.world.sweep import Flight, away_from, first_touch, within_reach
 
 SLIDES = 3  # enough to reach into a corner
@@ -54,11 +53,9 @@ def make_calls(
     return between + [call for call in changes if call.targets] + diagonal + triggers
 
 
-@functools.cache
-def compile_all() -> None:
-    """Even what no rule uses yet, so that no edit has to wait."""
-    for act in (*(each.act for each in interactions().values()), collide_balls, commit, remember):
-        address_of(act)
+def every_act() -> list[Act]:
+    """All that a call can name."""
+    return [remember, *(each.act for each in interactions().values()), commit, collide_balls]
 
 
 def steps_a_tick(rules: Sequence[Rule], balls: set[int], swung: bool, played: bool) -> int:

@@ -21,9 +21,9 @@ from engine.world.graph import Node, unfold
 from engine.world.layout import lay_out, look
 from engine.world.matrix import Matrix
 from engine.world.objects import AnyObject, Ball, Field, Modelled, Portal, Racquet, Sound, type_name
-from engine.world.program import compile_all, make_calls, steps_a_tick
+from engine.world.program import every_act, make_calls, steps_a_tick
 from engine.world.state import Rows
-from engine.world.stepping import pack
+from engine.world.stepping import address_of, pack
 
 MAX_OFFERS = 100_000_000  # four bytes each
 
@@ -108,7 +108,8 @@ class Scene:
     @functools.cached_property
     def program(self) -> tuple[NDArray[np.int64], Rows, Floats, Rows, Rows, Rows, Rows, Floats]:
         """What the compiled loop is given. A scene that is only checked or drawn loads no compiled code."""
-        compile_all()
+        for act in every_act():  # even those that no rule uses yet, so that no edit has to wait
+            address_of(act)
         return (*pack(self._calls), self.driven, self._free_rows, self.ball_rows, self._offers, self.contacts)
 
     def changed(self, file: WorldFile, room_name: str | None, carried: Collection[str]) -> Self:

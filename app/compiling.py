@@ -1,0 +1,27 @@
+"""Loading the compiled code before any tracker, trial or hub would have to wait for it."""
+
+import subprocess
+from contextlib import ExitStack
+
+from app.match import demonstration
+from engine import children
+from engine.compiled import is_first_run
+from engine.world.program import every_act
+from engine.world.stepping import address_of
+from games.file import GameFile
+from tracking.player import Player
+
+
+def load_compiled_code(file: GameFile) -> None:
+    """On a first run a child fills the cache from the far end of the work, which nearly halves the wait."""
+    with ExitStack() as stack:
+        if is_first_run():
+            child = children.start(children.python(__name__), stderr=subprocess.DEVNULL)
+            stack.enter_context(child)
+            stack.callback(child.kill)
+        demonstration(file, Player())
+
+
+if __name__ == "__main__":
+    for act in reversed(every_act()):
+        address_of(act)
