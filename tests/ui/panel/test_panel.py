@@ -124,12 +124,13 @@ def test_the_game_outlives_its_panel_and_the_panel_ends_with_the_game(user):
         user.desktop.wait_for(lambda picture: (picture[:200, :320] != before).any())
 
     def open_from_the_pause_menu():
-        user.desktop.do("search", "--name", "^Backwall$", "windowactivate", "--sync")
+        user.desktop.do("windowactivate", "--sync", window)
         for keys in (["Escape"], ["Up", "Up", "Return"], ["Up", "Up", "Return"]):
             user.desktop.do("key", *keys, "sleep", 0.7)
 
     with user.backwall("squash", *SMALL, "--autoplay", 5) as game:
         (panel,) = panels(game)
+        window = user.desktop.do("search", "--name", "^Backwall$").strip()  # it fails while others close
         panel.suspend()
         changing()
         panel.kill()
@@ -140,7 +141,7 @@ def test_the_game_outlives_its_panel_and_the_panel_ends_with_the_game(user):
         user.desktop.do("search", "--sync", "--onlyvisible", "--name", MAIN, "windowactivate", "--sync")
         user.desktop.do("key", "alt+F4")
         user.until(lambda: not panels(game))
-        user.desktop.do("search", "--name", "^Backwall$", "windowactivate", "--sync", "key", "Return")
+        user.desktop.do("windowactivate", "--sync", window, "key", "Return")
         user.find("Resume")
         (panel,) = panels(game)
         assert game.poll() is None
