@@ -20,7 +20,6 @@ from ui.club.hud import COURT_KEYS
 from ui.hud import Controls, hud
 
 QUEUE_M = (0.7, 0.8)  # between those who wait, and from them to the glass
-FULL = "Both sides are taken. You play when one is free"
 
 
 class OnCourt(Court):
@@ -72,7 +71,8 @@ class OnCourt(Court):
         x = game.rules.low[0] + QUEUE_M[0] * (1 + client.seat % 6)
         client.move(standing(x, game.rules.high[2] + QUEUE_M[1], 0.0, self._visit.now_s))
         keys = () if self._wearer else COURT_KEYS
-        overlay = hud(game.file.name, score, 0, keys, "" if score.in_play else FULL)
+        hint = "" if score.in_play and len(match.bodies) == 2 else self._notice
+        overlay = hud(game.file.name, score, 0, keys, hint)
         in_the_way = self._wearer and score.in_play
         return own._replace(snapshot=match, marks=(), overlay=() if in_the_way else overlay)
 

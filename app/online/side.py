@@ -74,17 +74,18 @@ class Side:
         room, terms = self._client.room, self._terms
         if not (room and self._client.connected):
             return "Reconnecting to the hub" if room else "Entering the court"
-        if not self.playing:
-            return "Waiting for a free side" if self.queuing else "Waiting for an opponent"
-        if self._seating.differs:
+        if agreed := self._ledger.terms:
+            for holder, seat, name in zip(holders(room), agreed.seats, agreed.names, strict=True):
+                if holder is None and seat != self._client.seat:
+                    return f"{name} has dropped out, and has {RESERVED_S:g} s to come back"
+        if self.queuing:
+            return "Both sides are taken. You play when one is free"
+        if self.playing and self._seating.differs:
             return "The other player has another court or scoring; both need the same game"
         if terms is None:
             return "Waiting for an opponent"
-        other = 1 - terms.seats.index(self._client.seat)
-        if holders(room)[other] is None:
-            return f"{terms.names[other]} has dropped out, and has {RESERVED_S:g} s to come back"
         if self._held:
-            return f"Waiting for {terms.names[other]}"
+            return f"Waiting for {terms.names[1 - terms.seats.index(self._client.seat)]}"
         game = self.match.game
         stranded = game.stays_put(PLAYER) and not (game.referee.score.in_play or game.awaits_serve)
         return "Nobody plays to where you stand: choose the blink" if stranded else ""

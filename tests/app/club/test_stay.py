@@ -136,7 +136,8 @@ def test_a_click_on_a_door_leads_to_a_match_that_is_seen_through_the_glass(membe
     colours = [body.colour for body in members.frames[one].snapshot.bodies]
     walker.visit.client.close()
     del members.frames[walker]
-    members.until(lambda: "Two has dropped out" in members.words(one) and seen(watcher).keys() == {"One"})
+    members.until(lambda: all("Two has dropped out" in members.words(each) for each in (one, watcher)))
+    assert seen(watcher).keys() == {"One"}
     assert [body.colour for body in members.frames[one].snapshot.bodies] == colours
     walker = members.join("Two", choice=computer, seat=3)
     members.until(lambda: walker.place.side.opponent == 1)

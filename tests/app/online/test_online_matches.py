@@ -247,7 +247,7 @@ def test_the_next_in_line_takes_a_side_that_is_given_up(politely, monkeypatch):
     fourth = net.play(3, SQUASH)
     net.until(lambda: sum(one.score.points) == 1)
     assert one.side.in_demand
-    assert third.side.notice == "Waiting for a free side"
+    assert third.side.notice.startswith("Both sides are taken")
     two.side.leave() if politely else net.kill(two)
     net.until(lambda: one.side.opponent == 4, most_s=3 if politely else 8)
     net.run(0.1)
