@@ -49,11 +49,11 @@ def _pause(stage: Stage) -> list[Entry]:
             Entry("Recentre", "Face the front wall from where you are", partial(headset.recentre, stage))
         )
     if stage.court and stage.court.rally:
-        entries.append(Entry("Replay the last rally", "R during play", stage.replay_rally))
+        entries.append(Entry("Replay the last rally", _key(stage, "R"), stage.replay_rally))
     if session.match and session.match.recording and library.is_recent(session.match.recording):
         label = "This game will be kept" if session.keeping else "Keep this game's recording"
         entries.append(Entry(label, "", lambda: setattr(session, "keeping", not session.keeping), stays=True))
-    entries.append(Entry("Edit this world", "B during play", stage.edit))
+    entries.append(Entry("Edit this world", _key(stage, "B"), stage.edit))
     return [*entries, Entry("Choose a game", "", session.finish), *_common(stage)]
 
 
@@ -64,6 +64,10 @@ def _common(stage: Stage) -> list[Entry]:
         Entry("Set-up", "Player, tracker, headset, calibration, sound", set_up),
         Entry("Quit", "", stage.quit),
     ]
+
+
+def _key(stage: Stage, name: str) -> str:
+    return "" if stage.screen.visor else f"{name} during play"
 
 
 def _game(stage: Stage, name: str) -> Entry:
@@ -133,7 +137,7 @@ def _set_up(stage: Stage) -> list[Entry]:
         ),
         Entry(
             f"Sensors: {', '.join(session.source.roles().values())}",
-            "Tab during play",
+            _key(stage, "Tab"),
             session.next_roles,
             True,
         ),
@@ -148,7 +152,9 @@ def _set_up(stage: Stage) -> list[Entry]:
     return [
         *entries,
         headset.entry(stage),
-        Entry(f"Sound: {'off' if session.memory.muted else 'on'}", "M during play", stage.toggle_sound, True),
+        Entry(
+            f"Sound: {'off' if session.memory.muted else 'on'}", _key(stage, "M"), stage.toggle_sound, True
+        ),
         Entry("Control panel", "Measurements, sensors, recordings and the world", stage.open_panel, True),
         BACK_ENTRY,
     ]

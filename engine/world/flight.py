@@ -8,7 +8,7 @@ from engine.spatial.vector import ZERO, Vector, add_scaled, dot, length, scale
 from engine.world import state as columns
 from engine.world.impact import collide
 from engine.world.state import ROOM, Rows, pose_at, report, set_pose, set_vector, vector_at
-from engine.world.sweep import NEVER, TOUCH_M, Flight, first_touch, flown, within_reach
+from engine.world.sweep import NEVER, TOUCH_M, Flight, first_touch, flown, passes_by, within_reach
 
 MAX_CONTACTS = 64  # in one step. A ball that needs more is wedged, and stops
 LIVELY_CONTACTS = 24  # after so many in one step it is rattling, and stops bouncing
@@ -27,9 +27,11 @@ def fly(state: Floats, offers: Rows, contacts: Floats, row: int, start_s: float,
         stop(state, contacts, row, start_s)
         return
     for index in range(offers[row, 0]):
-        if within_reach(state, int(offers[row, index + 1]), ball.position, reach_m, span_s):
-            near = True
-            break
+        surface = int(offers[row, index + 1])
+        if within_reach(state, surface, ball.position, reach_m, span_s):
+            near = not passes_by(state, surface, ball, state[row, columns.RADIUS], span_s)
+            if near:
+                break
     if near:
         ball, spin = _among_surfaces(state, offers, contacts, row, ball, spin, start_s, span_s)
     else:

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from engine.compiled import compilable, compiled, compiled_address
+from engine.compiled import compilable, compiled_address, compiled_in_place
 from engine.events import TICK_HZ
 from engine.snapshot import Floats
 from engine.spatial.pose import Pose, blend, compose
@@ -64,7 +64,7 @@ def pack(program: Sequence[Call]) -> Program:
     )
 
 
-@compiled
+@compiled_in_place
 def run(
     state: Floats,
     keys: Floats,

@@ -98,6 +98,18 @@ def within_reach(state: Floats, surface: int, position: Vector, reach_m: float, 
 
 
 @compilable
+def passes_by(state: Floats, surface: int, ball: Flight, radius_m: float, span_s: float) -> bool:
+    """A second quick test: of the balls within reach of a wall, most are leaving it or flying along it."""
+    if state[surface, columns.MOTION] != columns.STILL:
+        return False
+    normal = vector_at(state, surface, columns.PLANE)
+    height_m = dot(ball.position, normal) - state[surface, columns.PLANE + 3]
+    side = math.copysign(span_s, height_m)
+    lost_m = min(dot(ball.velocity, normal) * side, 0.0) - abs(dot(ball.acceleration, normal)) * span_s**2 / 2
+    return bool(abs(height_m) + lost_m > radius_m + state[surface, columns.HALF_THICKNESS] + 2 * TOUCH_M)
+
+
+@compilable
 def first_touch(
     state: Floats, surface: int, start: Flight, radius_m: float, at_s: float, left_s: float
 ) -> float:

@@ -2,7 +2,7 @@
 
 import math
 
-from engine.compiled import compilable, compiled
+from engine.compiled import compilable, compiled_in_place
 from engine.events import TICK_S
 from engine.snapshot import Floats
 from engine.spatial.pose import Pose, apply, blend, compose
@@ -47,7 +47,7 @@ CLEAR_M = (
 )  # the chest gives way to keep the wrist outside a parabola this wide and this far ahead
 
 
-@compiled
+@compiled_in_place
 def move(
     state: Floats,
     swings: Floats,
