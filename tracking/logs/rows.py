@@ -1,4 +1,4 @@
-"""Lines of text as rows of numbers: by numpy where a block is regular, and line by line where it is not."""
+"""Lines of text as rows of numbers: a block at once where it is regular, and line by line where it is not."""
 
 import csv
 import itertools
@@ -19,6 +19,7 @@ from engine.errors import UserError
 from engine.events import ROLES
 from engine.snapshot import Floats
 from tracking.logs.columns import sensor_named
+from tracking.logs.plain import plain_numbers
 from tracking.table import MAX_STATION, SENSOR_CODES
 
 log = logging.getLogger(__name__)
@@ -65,26 +66,39 @@ def split(line: str, delimiter: str | None) -> list[str]:
 def read_rows(file: TextIO, ahead: list[str], first_line: int, form: RowFormat) -> Iterator[Rows]:
     """The lines `ahead`, which were already taken from the file, and then the rest of it."""
     text = "".join(ahead) + _block(file)
+    is_plain = form.delimiter == "," and not form.decimal_comma and not form.clocks  # until found otherwise
     while text:
         following = _block(file)
         if len(following) < BLOCK_CHARACTERS:  # joined, so that the last row has others to be compared with
             text, following = _without_torn_row(text + following, first_line, form), ""
-        lines = text.split("\n")
-        if not lines[-1]:
-            lines.pop()
-        rows = _read_regular(lines, first_line, form) or _read_each(lines, first_line, form)
+        if is_plain and (rows := _read_plain(text, first_line, form)):
+            count = len(rows.lines)
+        else:
+            lines, is_plain = text.removesuffix("\n").split("\n"), False
+            rows = _read_regular(lines, first_line, form) or _read_each(lines, first_line, form)
+            count = len(lines)
         if len(rows.lines):
             yield rows
-        first_line, text = first_line + len(lines), following
+        first_line, text = first_line + count, following
 
 
 def _block(file: TextIO) -> str:
     return file.read(BLOCK_CHARACTERS) + file.readline()
 
 
+def _read_plain(text: str, first_line: int, form: RowFormat) -> Rows | None:
+    values = plain_numbers(text, len(form.names))
+    if values is None:
+        return None
+    stations = values[:, list(form.sensors)]  # a station's number is its code
+    if (stations != stations.round().clip(0, MAX_STATION)).any():
+        return None
+    return Rows(values, np.arange(first_line, first_line + len(values)))
+
+
 def _read_regular(lines: list[str], first_line: int, form: RowFormat) -> Rows | None:
     """Every cell takes eight bytes, so that numpy's records can be seen as one array of floats."""
-    if form.clocks or not lines:
+    if form.clocks:
         return None
     if form.decimal_comma:
         lines = [line.replace(",", ".") for line in lines]
