@@ -108,6 +108,12 @@ class MoveObject(msgspec.Struct, frozen=True, tag="move-object"):
     rotation: Quaternion | None = None  # None leaves it as it is
 
 
+class Restart(msgspec.Struct, frozen=True, tag="restart"):
+    """Put free objects back as the world file starts them: these, or else all."""
+
+    names: tuple[str, ...] = ()
+
+
 class SetCell(msgspec.Struct, frozen=True, tag="set-cell"):
     """Say what one object, group or type does to another."""
 
@@ -137,7 +143,7 @@ class Fly(msgspec.Struct, frozen=True, tag="fly"):
     by_hand: bool = False  # -Z is then where the hand points
 
 
-WorldEdit = SetProperty | AddObject | RemoveObject | MoveObject | SetCell | Revert | EnterRoom
+WorldEdit = SetProperty | AddObject | RemoveObject | MoveObject | Restart | SetCell | Revert | EnterRoom
 Edit = (
     Serve
     | Recentre

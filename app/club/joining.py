@@ -16,7 +16,7 @@ from app.club.on_court import OnCourt
 from app.club.outcome import Outcome
 from app.club.stay import Stay, Wishes
 from app.club.visit import Visit
-from app.match import demonstration
+from app.compiling import load_compiled_code
 from app.memory import recall
 from app.play_options import PlayOptions
 from app.screen import Screen
@@ -32,7 +32,6 @@ from engine.network.invitation import Invitation
 from engine.network.protocol import MAX_NAME
 from engine.sound.microphone import Microphone
 from engine.sound.sound import Sound
-from tracking.player import Player
 
 if TYPE_CHECKING:
     from app.walls.venue import Venue
@@ -82,7 +81,7 @@ def join_clubhouse(
         raise UserError("--panel changes one player's game, and these are shared; drop it, and build with B")
     for path in filter(None, (wishes.record, guest.sound_out)):
         check_writable(path, viewing.force)
-    demonstration(regulation("racquetball"), Player())  # the hub would not wait for the compiler
+    load_compiled_code(regulation("racquetball"))
     viewing, memory = viewing.with_tracker(choice.kind), venue.memory() if venue else recall()
     with ExitStack() as stack:
         screen = stack.enter_context(viewing.screen(memory, venue))

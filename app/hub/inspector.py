@@ -16,7 +16,7 @@ from msgspec.structs import fields, replace
 from app.club.courts import courts_of
 from engine.children import parents_pipes
 from engine.errors import UserError
-from engine.events import EnterRoom, MoveObject, WorldEdit
+from engine.events import EnterRoom, MoveObject, Restart, WorldEdit
 from engine.meshes import SUFFIXES
 from engine.network.grid import Grid
 from engine.network.protocol import Changed, Tables, digest_of, encode
@@ -53,7 +53,7 @@ def edit(tables: Tables, change: WorldEdit, folder: str, files: set[str]) -> Cha
     world = World(before)
     if isinstance(change, EnterRoom):
         raise UserError("going to another room is not an edit; enter it instead")
-    if not isinstance(change, MoveObject):
+    if not isinstance(change, MoveObject | Restart):
         draft = edited(before, change, world.room)
         if unknown := [name for name in belongings(draft) if name not in files]:
             raise UserError(

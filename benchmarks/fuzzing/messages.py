@@ -37,6 +37,7 @@ EDITS = (
     events.AddObject({"name": "new", "type": "balloon", "position": [1, 1, 1]}),
     events.RemoveObject("blade"),
     events.SetCell("post", "ball", ({"name": "attract", "strength": "to.velocity.length"}, "bounce")),
+    events.Restart(("blue", "red")),
     events.Revert(("red",), ((1, {"name": "old", "type": "solid"}),), {"gravity": 2}),
 )
 

@@ -11,7 +11,7 @@ from engine.errors import UserError
 from engine.meshes import read_mesh
 from engine.spatial.vector import Vector
 from engine.world.catalogue import interactions
-from engine.world.file import Cell, WorldFile
+from engine.world.file import Cell
 from engine.world.objects import AnyObject, Modelled, Sound, Trigger
 
 SOUND_SUFFIXES = (".wav", ".ogg", ".flac")
@@ -30,12 +30,6 @@ class Model(NamedTuple):
 class Clip(NamedTuple):
     path: str
     seconds: float
-
-
-def named_files(file: WorldFile) -> list[str]:
-    """Every model and sound that a world names, as it names them."""
-    names = [name for _, name in named_sounds(file.objects, file.cells)]
-    return sorted({*names, *(name for o in file.objects if isinstance(o, Modelled) for name in o.models)})
 
 
 def named_sounds(objects: Iterable[AnyObject], cells: Iterable[Cell]) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from engine.errors import UserError
-from engine.events import TICK_HZ, EnterRoom, MoveObject, SetProperty, WorldEdit
+from engine.events import TICK_HZ, EnterRoom, MoveObject, Restart, SetProperty, WorldEdit
 from engine.snapshot import Contact, Effects, Floats, Signal
 from engine.spatial.pose import Pose, apply, compose, invert
 from engine.spatial.vector import ZERO, Vector, lerp
@@ -221,14 +221,17 @@ class World:
 
     def apply(self, edit: WorldEdit) -> None:
         """Between ticks. All that it does not touch carries on. After a UserError, nothing has changed."""
-        file, room, restarted = self.file, self.room, None
+        file, room, restarted = self.file, self.room, set[str]()
         if isinstance(edit, EnterRoom):
             room = edit.room
         elif isinstance(edit, MoveObject):
-            file, restarted = self._moved(edit), edit.name
+            file, restarted = self._moved(edit), {edit.name}
+        elif isinstance(edit, Restart):
+            restarted = set(edit.names or self.free)
         else:
             file = editing.edited(file, edit, room)
-            restarted = edit.name if isinstance(edit, SetProperty) and edit.key in _MOTION_KEYS else None
+            if isinstance(edit, SetProperty) and edit.key in _MOTION_KEYS:
+                restarted = {edit.name}
         scene = self.scene.changed(file, room or None, {name.partition("/")[0] for name in self.needed})
         for name in sorted(self.needed):
             if type(scene.leaves.get(name)) is not type(self.leaves[name]):
@@ -247,7 +250,7 @@ class World:
         parent = State.of(self._state[self.scene.nodes[self._rows[owner]].parent]).pose
         return editing.moved(self.file, owner, parent, self.state(owner).pose, to, turned=bool(edit.rotation))
 
-    def _carry_on(self, before: "World", restarted: str | None) -> None:
+    def _carry_on(self, before: "World", restarted: set[str]) -> None:
         """Take over the clock, and the state of each object that the file starts as it did before."""
         self._keys[:, 0] -= before._path_s + self.time_s * (before.pace - 1)
         self.pace = 1.0
@@ -257,7 +260,9 @@ class World:
         if self.things == before.things:
             self.things = before.things
 
-        kept = [name for name in self.free & before.free if restarted not in (name, name.rpartition("/")[2])]
+        kept = [
+            name for name in self.free & before.free - restarted if name.rpartition("/")[2] not in restarted
+        ]
         new, old = (np.array([world._rows[name] for name in kept], int) for world in (self, before))
         for first, end, carried in (
             (0, columns.MOTION_END, columns.CHANGING_END),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from engine.errors import UserError
-from engine.events import EnterRoom, MoveObject, SetProperty, WorldEdit
+from engine.events import EnterRoom, MoveObject, Restart, SetProperty, WorldEdit
 from engine.world.editing import undoing
 from engine.world.file import WorldFile
 from engine.world.scene import Scene
@@ -75,7 +75,7 @@ class Bench:
         for edit in edits:
             trial.apply(edit)
             stages.append(trial.scene)
-        if not all(isinstance(edit, MoveObject | EnterRoom) for edit in edits):
+        if not all(isinstance(edit, MoveObject | Restart | EnterRoom) for edit in edits):
             _check_whole(trial)
         self._ahead = trial
         self._awaited += stages

@@ -8,7 +8,7 @@ from functools import partial
 
 from engine.display.overlay import Mark, Panel
 from engine.errors import UserError
-from engine.events import AddObject, SetCell
+from engine.events import AddObject, Restart, SetCell
 from engine.spatial.pose import ORIGIN, Pose, apply
 from engine.spatial.rotation import rotate, unrotate
 from engine.spatial.vector import FORWARD, ZERO, Vector, distance, dot, sub
@@ -20,7 +20,7 @@ from ui.editor.bench import Bench
 from ui.editor.board import HEIGHT, WIDTH, Button, Layout, Page, place_on, sign, tag
 from ui.editor.carrying import Carried
 from ui.editor.cell_pages import CellPage
-from ui.editor.object_pages import delete_object, look_page, object_page, restart, room_page
+from ui.editor.object_pages import delete_object, look_page, object_page, room_page
 from ui.editor.picking import Hit, Ray, pointed_at
 from ui.editor.world_pages import carrying_page, fallen_balls, home_page
 from ui.theme import ACCENT, INK
@@ -199,7 +199,7 @@ class Editor:
             self.bench.undo()
             self.say(f"Undone: {self.bench.undone[-1].words}")
             if fallen := fallen_balls(self.world):
-                self.bench.do("restart", *(restart(self.world, name) for name in fallen))
+                self.bench.do("restart", Restart(fallen))
 
     def redo(self) -> None:
         self.put_down()

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from engine.errors import UserError
-from engine.events import AddObject, MoveObject, RemoveObject, SetCell, SetProperty
+from engine.events import AddObject, MoveObject, RemoveObject, Restart, SetCell, SetProperty
 from engine.meshes import SUFFIXES as MODEL_SUFFIXES
 from engine.properties import as_tables
 from engine.spatial.rotation import from_turn, multiply
@@ -52,16 +52,10 @@ def files_beside(world: World, suffixes: Sequence[str]) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in paths if path.suffix.lower() in suffixes)
 
 
-def restart(world: World, name: str) -> SetProperty:
-    """Puts a free object back as the file starts it."""
-    item = _declared(world, name)
-    return SetProperty(item.name, "position", list(item.position))
-
-
 def object_page(editor: "Editor", name: str) -> Page:
     world, item = editor.world, _declared(editor.world, name)
     held = type_name(item) == "racquet"
-    again = partial(editor.bench.do, "restart", restart(world, name)) if name in world.free else None
+    again = partial(editor.bench.do, "restart", Restart((name,))) if name in world.free else None
     delete = None if name in world.needed else partial(delete_object, editor, name)
     rows: list[Row | str] = [
         [

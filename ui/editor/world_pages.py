@@ -3,18 +3,17 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from engine.events import EnterRoom
+from engine.events import EnterRoom, Restart
 from engine.world.editing import addable, new_object
 from engine.world.objects import Floor
 from engine.world.world import World
 from ui.editor.board import Button, Page, Row
 from ui.editor.carrying import PUSH, Carried
-from ui.editor.object_pages import TURN_RAD, objects_page, restart
+from ui.editor.object_pages import TURN_RAD, objects_page
 
 if TYPE_CHECKING:
     from ui.editor.editor import Editor
 
-MOST_RESTARTED = 40  # each is an edit
 ABOUT = {
     "ball": "falls and bounces",
     "floor": "a level plate",
@@ -29,17 +28,12 @@ ABOUT = {
 
 
 def home_page(editor: "Editor") -> Page:
-    world = editor.world
-    some = "them" if len(world.free) <= MOST_RESTARTED else f"the first {MOST_RESTARTED}"
-
-    def again() -> None:
-        editor.bench.do("restart", *(restart(world, name) for name in sorted(world.free)[:MOST_RESTARTED]))
-
+    world, again = editor.world, partial(editor.bench.do, "restart", Restart())
     rows: list[Row | str] = [
         [Button("Add an object", partial(editor.open, partial(_types_page, editor)), "", "")],
         [Button("Objects", partial(editor.open, partial(objects_page, editor)), "", str(len(world.things)))],
         [Button("The room", partial(editor.choose, "room"), "", "gravity and air")],
-        [Button("Restart the balls", again, f"Put {some} back as the world starts them", "")],
+        [Button("Restart the balls", again, "Put them back as the world starts them", "")],
     ]
     if len(world.file.rooms) > 1:
         rows.append([Button("Rooms", partial(editor.open, partial(_rooms_page, editor)), "", world.room)])
@@ -78,8 +72,8 @@ def carrying_page(editor: "Editor", carried: Carried) -> Page:
     return Page(f"Placing {carried.name}", "Point to where it goes, and click.", rows)
 
 
-def fallen_balls(world: World) -> list[str]:
+def fallen_balls(world: World) -> tuple[str, ...]:
     floors = [world.position(name)[1] for name, leaf in world.leaves.items() if isinstance(leaf, Floor)]
     heights_m = zip(world.balls, world.trail_now()[0, :, 1].tolist(), strict=True)
     below = (name for name, height_m in heights_m if floors and height_m < min(floors))
-    return [name for name in below if name in world.free][:MOST_RESTARTED]
+    return tuple(name for name in below if name in world.free)

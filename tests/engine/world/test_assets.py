@@ -5,7 +5,7 @@ import trimesh
 
 from engine import meshes
 from engine.errors import UserError
-from engine.world.assets import named_files
+from engine.world.belongings import belongings
 from tests.engine.world.worlds import RADIUS, ball, cell, space
 from tests.systems import unix_only
 
@@ -58,7 +58,7 @@ def test_frames_take_turns_each_with_its_sound(folder):
         effects = running.effects()
         seen.append((effects.frames[0][1], [(each.file[-3:], each.age_s) for each in effects.sounds]))
     assert seen == [(0, [("wav", 0.25)]), (0, []), (1, [("ogg", 0.25)]), (1, []), (0, [("wav", 0.25)])]
-    assert named_files(running.file) == ["beep.ogg", "beep.wav", "crate.obj", "crate.ply"]
+    assert belongings(running.file) == ["beep.ogg", "beep.wav", "crate.obj", "crate.ply"]
 
 
 def test_a_trigger_plays_its_frames_and_its_sound_once(folder):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from engine.errors import UserError
-from engine.events import AddObject, Edit, EnterRoom, MoveObject, RemoveObject, SetCell, SetProperty
+from engine.events import AddObject, Edit, EnterRoom, MoveObject, RemoveObject, Restart, SetCell, SetProperty
 from engine.properties import as_tables, checked
 from engine.world import editing
 from engine.world.catalogue import interactions
@@ -28,6 +28,19 @@ def busy():
         type=[{"name": "planet", "type": "ball", "radius": 0.2, "values": {"pull": 2}}],
         interaction=[{"from": "twin/bat", "to": "blue", "do": []}],
     )
+
+
+def test_a_restart_puts_back_those_named_or_all_however_many():
+    fresh = world(FLOOR, *(ball(name=f"{n}", position=[n / 50, 1, 0], velocity=[0, 0, 1]) for n in range(99)))
+    running = fresh.copy()
+    running.step(30)
+    flown = running.state("8")
+    running.apply(Restart(("7", "gone meanwhile")))
+    assert (running.state("7"), running.state("8")) == (fresh.state("7"), flown)
+    running.apply(Restart())
+    assert running.hashed() == fresh.hashed()
+    running.step(30)
+    assert running.state("8").pose.position == pytest.approx(flown.pose.position, abs=1e-9)
 
 
 def test_without_bounce_the_ball_falls_through_and_undo_restores_it():
