@@ -260,9 +260,8 @@ class World:
         if self.things == before.things:
             self.things = before.things
 
-        kept = [
-            name for name in self.free & before.free - restarted if name.rpartition("/")[2] not in restarted
-        ]
+        staying = (self.free & before.free) - restarted
+        kept = [name for name in staying if name.rpartition("/")[2] not in restarted]  # nor a copy of one
         new, old = (np.array([world._rows[name] for name in kept], int) for world in (self, before))
         for first, end, carried in (
             (0, columns.MOTION_END, columns.CHANGING_END),
