@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.events import TICK_HZ
+from engine.events import ROLES, TICK_HZ
 from engine.snapshot import Body, Evidence, Score, Segment, Snapshot, Thing
 from tracking.recording.encoder import TICKS_PER_VIEW, TickEncoder
 from tracking.recording.output import Output
@@ -22,7 +22,7 @@ from tracking.table import ROW, to_samples
 SECONDS = 3600
 RATE_HZ = 240
 SENSORS = 4
-ROUNDS = 3
+ROUNDS = 5
 STILL_THINGS = 6
 MB = 1e6
 
@@ -43,12 +43,18 @@ def minute_of_samples(minute):
     return table
 
 
-def write_csv(path):
-    with path.open("w") as file:
-        file.write("time,sensor,x,y,z,qx,qy,qz,qw\n")
+def write_csv(numbered, named):
+    """The same rows twice: with stations' numbers, and with roles."""
+    with numbered.open("w") as file, named.open("w") as other:
+        for each in (file, other):
+            each.write("time,sensor,x,y,z,qx,qy,qz,qw\n")
         for table in map(minute_of_samples, range(SECONDS // 60)):
             rows = np.column_stack([table[name] for name in ("time_s", "sensor", "position", "rotation")])
-            file.write(("%.6f,%d" + ",%.6f" * 7 + "\n") * len(rows) % tuple(rows.ravel().tolist()))
+            text = ("%.6f,%d" + ",%.6f" * 7 + "\n") * len(rows) % tuple(rows.ravel().tolist())
+            file.write(text)
+            for station, role in enumerate(ROLES[:SENSORS], 1):
+                text = text.replace(f",{station},", f",{role},")
+            other.write(text)
 
 
 def cost(*arguments):
@@ -61,10 +67,11 @@ def cost(*arguments):
     return time.perf_counter() - start_s, usage.ru_utime + usage.ru_stime, peak / MB
 
 
-def measure_converting(csv, mcap):
+def measure_converting(csv, named, mcap):
     jobs = {
         "numpy.loadtxt": ("-c", LOADTXT, csv),
         "convert to MCAP": ("main.py", "convert", csv, mcap, "--force"),
+        "the same, with roles": ("main.py", "convert", named, mcap, "--force"),
         "read_log of the CSV": ("-c", READ_LOG, csv),
         "read_log of the MCAP": ("-c", READ_LOG, mcap),
     }
@@ -137,8 +144,8 @@ def main():
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with tempfile.TemporaryDirectory() as folder:
         csv, converted, game = (Path(folder, name) for name in ("hour.csv", "hour.mcap", "game.mcap"))
-        write_csv(csv)
-        measure_converting(csv, converted)
+        write_csv(csv, named := Path(folder, "roles.csv"))
+        measure_converting(csv, named, converted)
         measure_opening("converted log", converted)
         measure_growth(Path(folder, "empty.mcap"))
         measure_recording(game)
