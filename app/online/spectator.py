@@ -76,7 +76,7 @@ class Spectator:
         referee, terms = self._referee, self._ledger.terms
         if terms and terms != referee.terms:
             referee.begin(terms, SIDES[0])
-            referee.spoken = terms.names
+            referee.spoken, self._shown = terms.names, None
             self._world.set_pace(terms.pace)
         for move, fresh in entries:
             referee.take(move)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from engine.events import TICK_HZ, TICK_S
+from engine.events import TICK_HZ, TICK_S, Restart
 from engine.network.avatar import chest_of, unpack
 from engine.online import Hear, Hit, Hold, Meet, OnlineEdit, See, Touch
 from engine.snapshot import Contact, Floats
@@ -51,6 +51,8 @@ class Rival:
                 referee.begin(edit.terms, edit.side)
                 arena.rules, arena.idle_s = self.agreed(arena.rules), 0.0
                 self._figure, self._shown, self._touch = Figure(), None, None
+                if edit.terms:  # one side's ball may lie where an earlier match left it
+                    arena.world.apply(Restart((arena.ball,)))
                 arena.seats[OPPONENT].avatar = None
                 arena.world.move(self._racquets[OPPONENT], put_away(arena.rules, OPPONENT), jump=True)
                 arena.world.set_solid(self._racquets[OPPONENT], False)

@@ -252,6 +252,8 @@ def test_the_next_in_line_takes_a_side_that_is_given_up(politely, monkeypatch):
     net.until(lambda: one.side.opponent == 4, most_s=3 if politely else 8)
     net.run(0.1)
     assert one.score.points == (0, 0)
+    ball = list(one.game.world.leaves).index(one.game.ball)
+    assert one.game.snapshot.poses[ball, :3] == pytest.approx(third.game.snapshot.poses[ball, :3], abs=1e-3)
     assert not fourth.side.playing
     play_on(net, one, third)
 
