@@ -26,6 +26,7 @@ LOOK_S, ORDER_S = 1.0, 8.0  # after which the node answers in place of a silent 
 TERMINATE_S, KILL_S = 2.0, 8.0  # after asking an application to stop
 STEADY_S = 5.0  # a process that dies sooner has failed to start
 MOST_FAILURES = 3  # in a row
+COMPILING = "Compiling "  # begins the line that explains a slow start, and is stale after it
 
 Reply = Callable[[Status], None]
 
@@ -95,7 +96,8 @@ class Runner:
         child, name = self._child, self._application.name if self._application else ""
         progress = child.progress if child and child.progress else Progress()
         process = child.process.pid if child else None
-        return Status(self.phase, name, refusal, tuple(self._errors.copy()), progress, process)
+        said = (e for e in self._errors.copy() if self.phase == "starting" or not e.startswith(COMPILING))
+        return Status(self.phase, name, refusal, tuple(said), progress, process)
 
     def stop(self) -> None:
         if self._child is None:
@@ -165,7 +167,7 @@ class Runner:
         if stopped or code == 0 or self._application is None:
             self._application = None
         else:
-            if code < 0 or not self._errors:
+            if code < 0 or not self.status().errors:
                 self._errors.append(
                     f"It was ended by signal {-code}" if code < 0 else f"It ended with {code}"
                 )

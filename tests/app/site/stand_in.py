@@ -17,9 +17,11 @@ if f"--fail-on-{computer}" in options:
     sys.exit("backwall: there is no tracker on the bench")
 if "--game" in options and computer == "primary":
     from app.match import demonstration
+    from engine.compiled import _Progress
     from games.file import load_game
     from tracking.player import Player
 
+    _Progress().on_start(None)  # as on a first run
     match = demonstration(load_game(world), Player())
 with suppress(KeyboardInterrupt):
     for _ in range(30_000):

@@ -127,7 +127,9 @@ def test_the_verbs_work_a_game_on_every_machine(site, tmp_path, capsys):
         assert seen("resume") == ["running", "running"]
         until(lambda: control("show", "blue") != held)
 
-        processes = [computer["process"] for computer in control("status")["computers"].values()]
+        computers = control("status")["computers"]
+        assert "Compiling" not in str(computers["primary"]["errors"])
+        processes = [computer["process"] for computer in computers.values()]
         assert seen("stop") == ["idle", "idle"] and not any(map(psutil.pid_exists, processes))
         with pytest.raises(UserError, match="no application is running"):
             control("pause")
