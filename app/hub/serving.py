@@ -38,9 +38,9 @@ def serve(hosting: Hosting) -> None:
     opponent, seconds = hosting.opponent, hosting.seconds
     if opponent and hosting.hub_key:
         raise UserError("with --hub-key, leave --opponent to the first hub")
-    if opponent and hosting.seats == 1:
-        raise UserError("--opponent takes a seat of its own; give --seats 2 or more")
     state = state_folder(hosting)
+    if opponent and (hosting.seats or keyring.load_keys(state).seats) == 1:
+        raise UserError("--opponent takes a seat of its own, and there is only one; give --seats 2 or more")
     _allow_connections()
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         premises = stack.enter_context(open_premises(hosting.world, hosting.cells, hosting.broadcast))

@@ -19,11 +19,12 @@ import trimesh
 
 from app.club.courts import game_in
 from app.hub import inspector, keys
-from app.hub.serving import _public
+from app.hub.options import Hosting
+from app.hub.serving import _public, serve
 from backwall import Agent, UserError
 from benchmarks.fuzzing.mutations import mutated
 from benchmarks.fuzzing.online import replies
-from benchmarks.hosting import hosted
+from benchmarks.hosting import hall, hosted
 from engine.events import AddObject, EnterRoom, MoveObject, RemoveObject, SetCell, SetProperty
 from engine.network import link, news
 from engine.network.certificates import Authority
@@ -210,6 +211,14 @@ def test_a_room_is_a_court_by_its_portals_tag_or_its_own_match_and_never_by_its_
     client = SimpleNamespace(rooms=states, courts={"Annexe": "squash-match"}, folder=None)
     garage, annexe = (game_in(client, Room(name, states[name])) for name in ("Garage", "Annexe"))
     assert (garage.game.match.points, annexe.game.match.sport) == ((3,), "squash")
+
+
+def test_the_computer_needs_a_court_and_a_seat_of_its_own(tmp_path):
+    keys.save_keys(tmp_path, keys.Keys(authority=Authority.create(), seats=1))
+    hosting = partial(Hosting, str(hall(tmp_path)), "127.0.0.1:0", state=tmp_path, opponent=2, seconds=0)
+    for seats, complaint in ((1, "--seats 2 or more"), (None, "--seats 2 or more"), (2, "no court for two")):
+        with pytest.raises(UserError, match=complaint):
+            serve(hosting(seats=seats))
 
 
 def test_a_spoilt_message_from_the_hub_is_dropped_or_named():
