@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import pygame
 
@@ -27,9 +26,9 @@ MENU_ROWS = 8
 
 
 class Attending:
-    def __init__(self, stage: Stage, stay: Stay, invitations: Path | None = None) -> None:
-        """A host is reminded where the `invitations` are."""
-        self._invitations = invitations
+    def __init__(self, stage: Stage, stay: Stay, how_to_invite: str = "") -> None:
+        """Only a host is told `how_to_invite`."""
+        self._how_to_invite = how_to_invite
         self._stage, self._screen, self._stay, self._visit = stage, stage.screen, stay, stay.visit
         self._dressing, self._steering = Dressing(stay), Steering(stage.screen, stage.session.player.hand)
         self._left = self._pointer_held = False
@@ -136,7 +135,7 @@ class Attending:
         people = partial(
             self._choose, "People", "The nearest. Choose one to mute or to hear them", self._people
         )
-        warning = "This closes it for everybody" if self._invitations else ""
+        warning = "This closes it for everybody" if self._how_to_invite else ""
         entries = [
             Entry("Resume", "", lambda: None),
             Entry("Go to a room", "Without the walk", partial(self._rooms, 0)),
@@ -154,14 +153,13 @@ class Attending:
             )
         elif isinstance(place, Hall) and self._screen.visor:
             entries.insert(1, Entry("Build", "Change this room for everybody", self._build))
-        if self._invitations:
-            entries.insert(-2, Entry("Invite somebody", "Says which file to send them", self._invite))
+        if self._how_to_invite:
+            entries.insert(-2, Entry("Invite somebody", "Says how", self._invite))
         return entries
 
     def _invite(self) -> None:
-        if self._invitations:
-            advice = "Send each guest one file, from seat-2.toml on. The last is the computer's"
-            self._visit.note(f"{advice}. They are in {self._invitations}")
+        if self._how_to_invite:
+            self._visit.note(self._how_to_invite)
 
     def _rooms(self, first: int) -> None:
         rooms, here = self._visit.client.rooms, self._stay.place and self._stay.place.room.name

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 import pygame
@@ -18,6 +19,9 @@ from engine.errors import UserError
 from engine.files import user_folder
 from ui.club.chat import question
 from ui.guide import banner
+
+if TYPE_CHECKING:
+    from engine.network.invitation import Invitation
 
 MOST_OFFERED = 4
 LONGEST_PATH = 1000
@@ -91,7 +95,7 @@ def _ask_invitation(stage: Stage) -> None:
     stage.go(partial(clubhouse, stage))
 
 
-def _join(stage: Stage, path: Path, invited_from: Path | None = None) -> None:
+def _join(stage: Stage, path: Path, hosting: bool = False) -> None:
     from app.club.attending import Attending
     from app.club.joining import Guest, staying
     from app.club.stay import Wishes
@@ -104,7 +108,7 @@ def _join(stage: Stage, path: Path, invited_from: Path | None = None) -> None:
             card = recall_card()
             card.invitations = list(dict.fromkeys([str(path.resolve()), *card.invitations]))[:MOST_OFFERED]
             card.save()
-        Attending(stage, stay, invited_from).run()
+        Attending(stage, stay, _how_to_invite(guest.invitation) if hosting else "").run()
     stage.go(partial(clubhouse, stage))
 
 
@@ -117,7 +121,15 @@ def _host(stage: Stage, for_network: bool) -> None:
     with _hub(
         stage, "--listen", str(address), "--invitations", str(folder), "--opponent", str(OPPONENT_LEVEL)
     ):
-        _join(stage, folder / "seat-1.toml", folder)
+        _join(stage, folder / "seat-1.toml", hosting=True)
+
+
+def _how_to_invite(own: "Invitation") -> str:
+    """A computer that is on no network hosts only for itself, whichever was chosen."""
+    if own.addresses[0].is_loopback:
+        return 'Only this computer can join. In a second window, choose "Join another window"'
+    advice = "Send each guest one file, from seat-2.toml on. The last is the computer's"
+    return f"{advice}. They are in {_own_invitations()}"
 
 
 @contextmanager

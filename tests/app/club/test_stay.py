@@ -4,9 +4,11 @@ import json
 import math
 import time
 from contextlib import ExitStack, closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from pygame import BUTTON_LEFT, MOUSEBUTTONDOWN, MOUSEBUTTONUP, Event
 from pytest import approx
 
 from app.club.dressing import Dressing
@@ -14,7 +16,7 @@ from app.club.hall import Arrival, Hall
 from app.club.joining import Guest, staying
 from app.club.on_court import OnCourt
 from app.club.stay import Wishes
-from app.club.steering import route
+from app.club.steering import Steering, route
 from app.memory import recall
 from app.session import Session
 from app.source import Choice
@@ -24,6 +26,7 @@ from engine.events import AddObject, RemoveObject, SetProperty
 from engine.network.invitation import load_invitation
 from engine.snapshot import Segment
 from engine.spatial.vector import FORWARD, sub, unit
+from tracking.recording.reader import Recording
 
 MOUSE = Choice()
 
@@ -194,6 +197,32 @@ def test_edits_reach_everybody_and_one_that_loses_is_taken_back(members):
     assert two.place.world.leaves["crate"].colour != "#ff0000"
     one.visit.client.edit(RemoveObject("crate"))
     members.until(lambda: "crate" not in two.place.world.leaves)
+
+
+def test_only_a_click_that_began_in_the_hall_starts_a_walk(members, monkeypatch):
+    """A menu closes as the button goes down, so its release comes to the hall."""
+    hall, events = members.join("Me", 2j).place, []
+    window = SimpleNamespace(size=(960, 540))
+    steering = Steering(
+        SimpleNamespace(events=lambda: events, visor=None, pointer=(0.5, 0.7), window=window), "right"
+    )
+    monkeypatch.setattr(steering, "velocity", lambda *_: 0j)  # there is no keyboard
+    for kinds, walks in (([MOUSEBUTTONDOWN, MOUSEBUTTONUP], True), ([MOUSEBUTTONUP], False)):
+        hall.walker.route, events[:] = [], [Event(kind, button=BUTTON_LEFT) for kind in kinds]
+        steering.listen(hall, {}, 0.0)
+        assert bool(hall.walker.route) == walks
+
+
+def test_a_recording_of_the_hall_has_each_bounce_once(members, tmp_path):
+    me, heard = members.join("Me", 2j, record=tmp_path / "hall.mcap"), []
+    me.visit.client.edit(AddObject({"name": "dropped", "type": "ball", "position": [2, 0.3, 2]}))
+    for _ in range(5):
+        heard += me.advance(0.1).snapshot.contacts
+    me.visit.client.edit(RemoveObject("dropped"))
+    members.close()
+    with Recording(tmp_path / "hall.mcap") as recording:
+        recorded = [c for tick in range(recording.tick_count) for c in recording.snapshot(tick).contacts]
+    assert 0 < sum(c.ball == "dropped" for c in heard) == sum(c.ball == "dropped" for c in recorded)
 
 
 def test_a_tracker_moves_the_arm_that_others_see(members, tmp_path):
