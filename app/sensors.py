@@ -1,10 +1,9 @@
 """The tracker and its sensors, as the control panel shows and changes them."""
 
-from app import feeds
 from app.session import Session
 from app.source import Choice
 from engine.errors import UserError
-from engine.events import ROLES, Role, Sample
+from engine.events import ROLES, Role
 from tracking.live.address import parse_address
 from tracking.live.watch import Watch
 from tracking.logs.options import LogOptions
@@ -35,8 +34,6 @@ def choice_for(connect: Connect, seed: int) -> Choice:
 class SensorDesk:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._watched: feeds.Tracker | None = None
-        self._watch = Watch()
 
     def tracker(self) -> Tracker:
         source = self._session.source
@@ -49,12 +46,11 @@ class SensorDesk:
             sensors = tuple(Sensor(name, role, name in used) for name, role in worn.items())
             title = TITLES.get(source.choice.kind, source.choice.tracker)
             return Tracker(source.choice.tracker, title, False, problem, 0, _in_order(sensors))
-        if live is not self._watched:
-            self._overhear(live)
+        live.watch = live.watch or Watch()
         health, measured = live.health(), []
         for name, role in worn.items():
             well = health.state == "streaming" and f"Sensor {name} " not in health.message
-            watch = self._watch.sensors.get(name)
+            watch = live.watch.sensors.get(name)
             rate_hz = watch.rate_hz() if watch and well else 0.0
             measured.append(Sensor(name, role, name in used, well, rate_hz, live.errors[name]))
         problem = problem or health.message
@@ -81,19 +77,6 @@ class SensorDesk:
         self._session.use_roles(
             [each for each in ROLES if each == "hand" or (used if each == role else each in now)]
         )
-
-    def _overhear(self, live: feeds.Tracker) -> None:
-        """A sample is read only once, by the game, a menu or the guide, so rates are taken as it passes."""
-        read, watch = live.read, Watch()
-
-        def read_and_watch() -> list[Sample]:
-            samples = read()
-            for sample in samples:
-                watch.add(sample)
-            return samples
-
-        live.read = read_and_watch  # type: ignore[method-assign]
-        self._watched, self._watch = live, watch
 
 
 def _in_order(sensors: tuple[Sensor, ...]) -> tuple[Sensor, ...]:

@@ -15,6 +15,7 @@ from engine.spatial.pose import Pose, compose
 from engine.spatial.rotation import NO_ROTATION, from_axes
 from engine.spatial.vector import scale
 from tracking.live.tracker import Health, LiveTracker
+from tracking.live.watch import Watch
 from tracking.player import Mount, Player
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class HeadsetTracker:
         self.own: tuple[Role, ...] = ("head", "offhand") if arm else ("hand", "head", "offhand")
         self.visor, self._headset = visor, visor.headset
         self._latest = Reading(-math.inf)
+        self.watch: Watch | None = None
 
     @property
     def title(self) -> str:
@@ -70,7 +72,9 @@ class HeadsetTracker:
             samples = sorted(
                 [*samples, *map(self._in_stage, self.arm.read())], key=lambda sample: sample.time_s
             )
-        return samples if self._headset.focused and self.stations() else []
+        if not (self._headset.focused and self.stations()):
+            return []
+        return self.watch.passing(samples) if self.watch else samples
 
     def poses(self, reading: Reading) -> dict[str, Pose]:
         """Of those of the headset's own sensors that are tracked."""

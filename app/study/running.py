@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.match import demonstration
+from app.compiling import load_compiled_code
 from app.memory import recall
 from app.session import Session
 from app.source import Choice, Source
@@ -17,7 +17,6 @@ from app.study.results import FINISHED, Results
 from app.viewing import Viewing
 from engine.errors import UserError
 from engine.properties import with_value
-from tracking.player import Player
 
 if TYPE_CHECKING:
     from app.screen import Screen
@@ -48,7 +47,7 @@ def run_study(
         results.save()
         _say(f"{results.progress.participant} has already done all {len(trials)} trials")
         return results
-    demonstration(study.practice.file, Player())  # so that no trial waits for the compiler
+    load_compiled_code(study.practice.file)
     viewing, memory = replace(viewing.with_tracker(choice.kind), quality=study.protocol.quality), recall()
     with (
         viewing.screen(memory) as screen,

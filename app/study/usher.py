@@ -15,6 +15,7 @@ from app.study.order import Trial
 from app.study.protocol import Protocol
 from app.study.results import CAMERA_MOVED, PAUSED
 from ui.guide import guide_overlay, report_overlay
+from ui.hud import Controls
 from ui.menu import Item, Menu
 
 PAUSE_ITEMS = (Item("on", "Carry on"), Item("stop", "Stop the study", "it can be resumed from this trial"))
@@ -33,6 +34,10 @@ class TrialCourt(Court):
     def _guided(self) -> bool:
         """Time never slows down to help with a first rally."""
         return False
+
+    def _offered(self, keys: Controls) -> Controls:
+        """The protocol fixes the camera."""
+        return tuple(key for key in super()._offered(keys) if key[0] != "V")
 
 
 class Usher:

@@ -16,6 +16,7 @@ from tracking.devices.reading import Fault
 from tracking.live.address import VrpnAddress, parse_address
 from tracking.live.driver import GOODBYE_S
 from tracking.live.ring import SLOTS, Measurement, Ring, new_memory
+from tracking.live.watch import Watch
 
 SILENT_S = 0.35  # with no pose for this long a sensor is lost, unless its records always come that slowly
 RESTART_S = 0.5  # between starts of the driver
@@ -57,6 +58,7 @@ class LiveTracker:
         self.title = spec  # once it streams: the model, port and rates
         self.errors: Counter[str] = Counter()  # poses that the device flagged, by station
         self.damaged = 0  # records lost on the line
+        self.watch: Watch | None = None  # a sample is read only once, so this sees it on its way
         self._start_driver()
 
     def __enter__(self) -> Self:
@@ -72,7 +74,7 @@ class LiveTracker:
             raise UserError(self._status.message)
         samples = list(self._samples)
         self._samples.clear()
-        return samples
+        return self.watch.passing(samples) if self.watch else samples
 
     def health(self) -> Health:
         self._collect()

@@ -69,6 +69,11 @@ class Watch:
         self.sensors: dict[str, SensorWatch] = {}
         self.distortion = Distortion() if taped else None
 
+    def passing(self, samples: list[Sample]) -> list[Sample]:
+        for sample in samples:
+            self.add(sample)
+        return samples
+
     def add(self, sample: Sample) -> None:
         if sample.sensor not in self.sensors:
             self.sensors[sample.sensor] = SensorWatch()

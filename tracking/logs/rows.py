@@ -19,7 +19,6 @@ from engine.errors import UserError
 from engine.events import ROLES
 from engine.snapshot import Floats
 from tracking.logs.columns import sensor_named
-from tracking.logs.plain import plain_numbers
 from tracking.table import MAX_STATION, SENSOR_CODES
 
 log = logging.getLogger(__name__)
@@ -66,34 +65,21 @@ def split(line: str, delimiter: str | None) -> list[str]:
 def read_rows(file: TextIO, ahead: list[str], first_line: int, form: RowFormat) -> Iterator[Rows]:
     """The lines `ahead`, which were already taken from the file, and then the rest of it."""
     text = "".join(ahead) + _block(file)
-    is_plain = form.delimiter == "," and not form.decimal_comma and not form.clocks  # until found otherwise
     while text:
         following = _block(file)
         if len(following) < BLOCK_CHARACTERS:  # joined, so that the last row has others to be compared with
             text, following = _without_torn_row(text + following, first_line, form), ""
-        if is_plain and (rows := _read_plain(text, first_line, form)):
-            count = len(rows.lines)
-        else:
-            lines, is_plain = text.removesuffix("\n").split("\n"), False
-            rows = _read_regular(lines, first_line, form) or _read_each(lines, first_line, form)
-            count = len(lines)
+        lines = text.split("\n")
+        if not lines[-1]:
+            lines.pop()
+        rows = _read_regular(lines, first_line, form) or _read_each(lines, first_line, form)
         if len(rows.lines):
             yield rows
-        first_line, text = first_line + count, following
+        first_line, text = first_line + len(lines), following
 
 
 def _block(file: TextIO) -> str:
     return file.read(BLOCK_CHARACTERS) + file.readline()
-
-
-def _read_plain(text: str, first_line: int, form: RowFormat) -> Rows | None:
-    values = plain_numbers(text, len(form.names))
-    if values is None:
-        return None
-    stations = values[:, list(form.sensors)]  # a station's number is its code
-    if (stations != stations.round().clip(0, MAX_STATION)).any():
-        return None
-    return Rows(values, np.arange(first_line, first_line + len(values)))
 
 
 def _read_regular(lines: list[str], first_line: int, form: RowFormat) -> Rows | None:
@@ -106,7 +92,13 @@ def _read_regular(lines: list[str], first_line: int, form: RowFormat) -> Rows | 
     try:
         with warnings.catch_warnings(action="ignore"):  # about a block that holds only empty lines
             records = np.loadtxt(
-                lines, kinds, comments=None, delimiter=form.delimiter, quotechar='"', ndmin=1
+                lines,
+                kinds,
+                comments=None,
+                delimiter=form.delimiter,
+                quotechar='"',
+                ndmin=1,
+                max_rows=len(lines),
             )
     except ValueError:
         return None
@@ -123,9 +115,8 @@ def _read_regular(lines: list[str], first_line: int, form: RowFormat) -> Rows | 
         sensors = [sensor_named(name) if len(name) < 8 else None for name in names]  # 8 may have been cut
         if None in sensors:
             return None
-        values[:, index] = np.array([SENSOR_CODES[str(sensor)] for sensor in sensors])[
-            np.searchsorted(distinct, cells)
-        ]
+        codes = np.array([SENSOR_CODES[str(sensor)] for sensor in sensors])
+        values[:, index] = codes[np.searchsorted(distinct, cells)]
     return Rows(values, np.arange(first_line, first_line + len(lines)))
 
 
