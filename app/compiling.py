@@ -1,7 +1,10 @@
 """Loading the compiled code before any tracker, trial or hub would have to wait for it."""
 
+import os
 import subprocess
+import threading
 from contextlib import ExitStack
+from typing import BinaryIO
 
 from app.match import demonstration
 from engine import children
@@ -22,6 +25,12 @@ def load_compiled_code(file: GameFile) -> None:
         demonstration(file, Player())
 
 
+def _end_with(parent: BinaryIO) -> None:
+    os.read(parent.fileno(), 1)
+    os._exit(0)  # numba puts each file in its cache whole, or not at all
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_end_with, args=children.parents_pipes()[:1], daemon=True).start()
     for act in reversed(every_act()):
         address_of(act)

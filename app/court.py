@@ -198,6 +198,8 @@ class Court:
             keys, hint = wearer.KEYS, coach.tracker_hint(game).replace("press Space", "pull the trigger")
         elif self.live:
             keys, hint = TRACKER_KEYS, coach.tracker_hint(game)
+            if not self.live.roles:  # it has not answered yet
+                hint = "" if "T" in self._unbound else "Press T to play without it"
         if game.world.stopped:
             hint = blown_up(game.world.stopped[-1])
         if time.perf_counter() < self._message_ends_s:

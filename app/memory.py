@@ -27,13 +27,15 @@ class Memory(msgspec.Struct):
 
     def note_rally(self, player: str, game: str, hits: int) -> None:
         if hits > self.best(player, game):
-            self.best_rallies = recall().best_rallies  # another game may have been played meanwhile
-            self.best_rallies.setdefault(player, {})[game] = max(hits, self.best(player, game))
+            self.best_rallies.setdefault(player, {})[game] = hits
             self.save()
 
     def save(self) -> None:
         """A game goes on even where nothing can be saved."""
         try:
+            for player, games in recall().best_rallies.items():  # another game may have been played meanwhile
+                for game, hits in games.items():
+                    self.best_rallies.setdefault(player, {})[game] = max(hits, self.best(player, game))
             user_folder().mkdir(parents=True, exist_ok=True)
             with written_whole(_path(), overwrite=True) as draft:
                 draft.write_bytes(msgspec.json.format(msgspec.json.encode(self)))

@@ -127,7 +127,7 @@ def _swings(stage: Stage) -> list[Entry]:
 
 def _set_up(stage: Stage) -> list[Entry]:
     session, names = stage.session, list_players()
-    other = session.other_choice.tracker
+    other, roles = session.other_choice.tracker, session.source.roles().values()
     entries = [
         Entry(
             f"Tracker: {session.source.choice.tracker}",
@@ -135,12 +135,9 @@ def _set_up(stage: Stage) -> list[Entry]:
             session.swap_source,
             stays=True,
         ),
-        Entry(
-            f"Sensors: {', '.join(session.source.roles().values())}",
-            _key(stage, "Tab"),
-            session.next_roles,
-            True,
-        ),
+        Entry(f"Sensors: {', '.join(roles)}", _key(stage, "Tab"), session.next_roles, stays=True)
+        if session.source.sensors()
+        else Entry("Sensors: none yet", "Looking for the tracker", lambda: None, stays=True),
     ]
     if names:
         change = partial(session.use_player, _after(session.player_name, names))

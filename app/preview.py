@@ -56,7 +56,7 @@ class Foresight:
         game, rig = self._game, self._game.rig
         if not rig.settings.prediction or rig.settings.delay_s:
             return game.snapshot
-        if not (game.tracked and game.avatar and rig.room_from_tracker):
+        if not (self._predictors and game.tracked and game.avatar and rig.room_from_tracker):
             return game.snapshot
         if rig.player is not self._player:
             self._player, self._poser = rig.player, Poser(rig.player)

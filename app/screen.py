@@ -28,7 +28,7 @@ IDLE_MS = 100  # how often a still menu looks at the tracker's buttons
 DRAG_RAD = 0.006  # for each pixel
 KEYS_RADPS, KEYS_MPS = 1.5, 3.0
 CAMERA_KEYS = ((pygame.K_a, pygame.K_d), (pygame.K_s, pygame.K_w), (pygame.K_q, pygame.K_e))
-BACK = "back"  # what a menu answers to Esc
+BACK, OUTDATED = "back", "outdated"  # what a menu answers to Esc, and when it must be made again
 
 
 class Closed(KeyboardInterrupt):
@@ -176,12 +176,13 @@ class Screen:
         backdrop: Callable[[float], Frame],
         confirmed: Callable[[], bool],
         moving: bool = False,
+        outdated: Callable[[], bool] = lambda: False,
     ) -> str:
         """Show a menu until an item is chosen. Unless the backdrop is `moving`, it idles between events."""
         self.window.hold_pointer(False)
         self.lap()
         stale = True
-        while True:
+        while not outdated():
             if stale or moving:
                 frame = backdrop(min(self.lap(), STALL_S))
                 self.show(frame._replace(marks=(), overlay=menu.overlay(), fade=0.0, menu=True, silent=True))
@@ -194,6 +195,7 @@ class Screen:
                     return BACK
                 if choice := menu.handle(event, self.window.size):
                     return choice
+        return OUTDATED
 
     def linger(self, frame: Frame, confirmed: Callable[[], bool]) -> None:
         """Show a frame until any key or button is pressed."""

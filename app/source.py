@@ -1,6 +1,6 @@
 """What `--tracker` and its companions ask for, opened once for however many games are played."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -107,6 +107,12 @@ class Source:
         """The role of each sensor in use."""
         wanted = self.choice.roles or (PUPPET_ROLES if self.choice.kind == "mouse" else ROLES)
         return {sensor: role for sensor, role in self.worn().items() if role in (*wanted, *self.always_used)}
+
+    def watch(self) -> Callable[[], bool]:
+        """For menus: tells whether a tracker has found other sensors since this call."""
+        stations = self.live.stations if self.live else tuple
+        before = stations()
+        return lambda: stations() != before
 
     def pressed(self) -> bool:
         """For menus: whether a tracker's button has gone down. Its poses are dropped."""

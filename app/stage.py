@@ -10,7 +10,7 @@ import pygame
 
 from app.court import Court
 from app.match import demonstration
-from app.screen import BACK, Closed, Frame, Screen
+from app.screen import BACK, OUTDATED, Closed, Frame, Screen
 from app.session import Session
 from app.theatre import Theatre
 from engine.display.xr.access import HeadsetLost
@@ -127,11 +127,14 @@ class Stage:
             offered = entries()
             items = [Item(str(index), entry.label, entry.detail) for index, entry in enumerate(offered)]
             menu = Menu(title, subtitle, items, min(selected, len(items) - 1))
-            key = self.screen.choose(menu, self.backdrop, self.session.source.pressed, moving=not self.court)
+            source = self.session.source
+            key = self.screen.choose(menu, self.backdrop, source.pressed, not self.court, source.watch())
+            selected = menu.selected
+            if key == OUTDATED:
+                continue
             self._attended = True
             if key == BACK:
                 return self.go(back) if back else None
-            selected = int(key)
             if not offered[selected].stays:
                 self.go(offered[selected].action)
             offered[selected].action()

@@ -55,7 +55,7 @@ class Game(Arena):
         super().__init__(file, player)
         self.tracked = False
         self._server, self._footwork = Server(self), Footwork(self)
-        self.travel = Travel(self)
+        self.travel = Travel(self, self._apply)
         self.world.needed = frozenset((self.ball, *(seat.racquet for seat in self.seats)))
         self._racquet_size, self._opponent = 1.0, None
         self.rival: Rival | None = None  # in place of the computer, from the first online edit on
@@ -75,7 +75,6 @@ class Game(Arena):
         """While the hand is not tracked the world stands still, and so holds the ball."""
         for edit in edits:
             self._apply(edit)
-            self._assist()
         for sample in samples:
             self.rig.add(sample)
         self.ticks += 1
@@ -127,6 +126,7 @@ class Game(Arena):
             case _ if isinstance(edit, WorldEdit):
                 self.world.apply(edit)
                 self.forecast = None
+        self._assist()
 
     def _use_rules(self, rules: Rules) -> None:
         if (bool(rules.match), bool(rules.machine)) != (bool(self.rules.match), bool(self.rules.machine)):

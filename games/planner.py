@@ -74,7 +74,7 @@ class Planner:
 
     def _candidate(self) -> Shot:
         arena, chance, book = self._arena, self._chance, self._arena.referee.book
-        if isinstance(book, Drill):
+        if isinstance(book, Drill) and book.targets:  # the editor may have deleted them
             return self._at_target(book)
         spot = self._reach.spot
         if spot and self._trials >= REFINED_FROM and self._best and (meeting := self._best[2]):

@@ -1,6 +1,7 @@
 """Flying about a world, and going through its portals."""
 
 import math
+from collections.abc import Callable
 
 from engine.events import TICK_S, EnterRoom, Fly
 from engine.snapshot import Segment
@@ -17,8 +18,8 @@ ALONG_THE_SHAFT = from_heading(-math.pi / 2)  # a racquet points along its own +
 class Travel:
     """For a tracked player. With a mouse, it is the free camera that flies."""
 
-    def __init__(self, arena: Arena) -> None:
-        self._arena = arena
+    def __init__(self, arena: Arena, enter: Callable[[EnterRoom], None]) -> None:
+        self._arena, self._enter = arena, enter
         self.flight = Fly()
         self.away = False  # from the court, so that footwork must not fetch the player back
         self._head: Vector | None = None
@@ -37,7 +38,7 @@ class Travel:
         before, self._head, facing_rad = self._head, (x, y, z), heading((qx, qy, qz, qw))
         walked = before is not None and math.dist(before, self._head) < LEAP_M
         if before and walked and (portal := arena.world.portal_between(before, self._head)):
-            arena.world.apply(EnterRoom(portal.to or arena.world.room))
+            self._enter(EnterRoom(portal.to or arena.world.room))
             arena.rig.turn(math.radians(portal.heading) - facing_rad)
             step = across(sub(portal.arrive, arena.rig.stands_at), UP)
             self._carry(

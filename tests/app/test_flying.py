@@ -94,3 +94,22 @@ def test_the_camera_follows_a_tracked_player_through_a_portal(held, clock):  # n
         now = player_as_seen()
     assert game.world.room == "b" and game.rig.spot[0] < 5 and game.rig.spot[2] == pytest.approx(2, abs=0.3)
     assert now == pytest.approx(before, abs=1e-6)
+
+
+def test_the_floor_of_a_room_that_is_walked_into_ends_a_rally(clock):  # noqa: F811
+    dust = {"name": "dust", "type": "floor", "room": "b", "size": [50, 50]}
+    user = HandUser(parse_game(TWO_ROOMS | {"object": [DOOR | {"size": [3, 4]}, dust]}, "test"), clock)
+    game = user.game
+
+    def wait(frames, forward_m=0.0):
+        for _ in range(frames):
+            user.sensor = user.sensor._replace(position=(0.0, 0.0, user.sensor.position[2] - forward_m))
+            user.pass_time()
+            user.court.advance(1 / 60)
+
+    wait(100, forward_m=0.03)
+    assert game.world.room == "b"
+    game.referee.serve()
+    game.world.launch(game.ball, (2.0, 0.3, -4.0))
+    wait(60)
+    assert game.referee.score.last.reason == "bounced twice"

@@ -2,11 +2,14 @@ import math
 import subprocess
 import time
 from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from app import library
+from app.court import Court
+from app.feeds import LiveFeed
 from app.memory import Memory, recall
 from app.session import Session
 from app.source import Choice
@@ -15,8 +18,11 @@ from calibration.guide import Guide
 from engine.errors import UserError
 from engine.snapshot import Evidence, Segment
 from games.file import load_game
+from tracking.live.tracker import Health
 from tracking.logs.pose_table import PoseTableWriter
 from tracking.player import Player, load_player
+
+LOOKING = Health("starting", "Looking for the tracker")
 
 
 @contextmanager
@@ -70,6 +76,17 @@ def test_the_mouse_takes_over_from_a_source_that_cannot_be_opened():
         assert len(run_for(match, 0.1)) >= 12
 
 
+def test_the_body_stays_as_it_was_until_a_new_tracker_answers():
+    with closing(Session(Choice(), None, Memory())) as session:
+        match = session.start(load_game("squash"))
+        court = Court(match, session.memory, "")
+        court.advance(0.1)
+        match.feed = LiveFeed(match.game, SimpleNamespace(read=list, health=lambda: LOOKING), dict)
+        frame = court.advance(0.1)
+    assert np.array_equal(frame.snapshot.bodies[0].poses, match.game.snapshot.bodies[0].poses)
+    assert "Press T to play without it" in [getattr(item, "text", "") for item in frame.overlay]
+
+
 def test_the_guide_calibrates_a_player_through_the_real_command(backwall, command, tmp_path):
     roles, person = ("hand", "back"), Follower()
     with (tmp_path / "poses.csv").open("w") as file:
@@ -102,4 +119,5 @@ def test_a_best_rally_is_kept_for_each_player():
     one.note_rally("Kim", "Squash", 7)
     other.note_rally("Sam", "Squash", 3)
     other.note_rally("Kim", "Squash", 5)
+    one.save()  # as for a setting, in a game that has not heard of Sam
     assert [recall().best(name, "Squash") for name in ("Kim", "Sam", "Lee")] == [7, 3, 0]

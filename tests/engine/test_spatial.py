@@ -26,6 +26,13 @@ def test_rotations_agree_with_scipy(a, b, vector, fraction):
     assert same(ours.slerp(qa, qb, fraction), Slerp([0, 1], Rotation.concatenate([a, b]))(fraction))
 
 
+@given(rotations, vectors, st.sampled_from([1, 1e-4, 1e-9, 0]), st.sampled_from([1, -1]))
+def test_the_angle_between_rotations_agrees_with_scipy(a, turn, share, sign):
+    b = Rotation.from_rotvec(share * np.array(turn)) * a
+    angle = ours.angle_between(tuple(a.as_quat()), tuple(sign * b.as_quat()))
+    assert abs(angle - (a.inv() * b).magnitude()) < 1e-7
+
+
 @given(poses, poses, vectors)
 def test_poses_compose_and_invert(a, b, point):
     assert np.allclose(apply(compose(a, b), point), apply(a, apply(b, point)))

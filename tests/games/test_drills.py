@@ -9,7 +9,7 @@ from benchmarks.desktop import result_of
 from benchmarks.matches import autoplay, new_game
 from benchmarks.mouse import find_ring, rally
 from engine.errors import UserError
-from engine.events import TICK_HZ
+from engine.events import TICK_HZ, RemoveObject
 from games.file import DRILLS, load_game
 from games.referee.book import Play
 
@@ -29,6 +29,15 @@ def test_a_round_has_so_many_balls_and_a_good_player_scores(name):
     for _ in range(TICK_HZ):
         match.tick()
     assert (game.snapshot.score.points, game.snapshot.score.best) == ((0, 0), scored)
+
+
+def test_a_drill_goes_on_when_its_last_target_is_deleted():
+    match = autoplay("bullseye", 5, difficulty="real")
+    for name in match.game.referee.book.targets:
+        match.post(RemoveObject(name))
+    while not match.game.snapshot.score.call and match.game.time_s < 20:
+        match.tick()
+    assert (match.game.snapshot.score.hits, match.game.snapshot.score.call) == (1, "Off target")
 
 
 @pytest.mark.parametrize(
