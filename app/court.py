@@ -146,7 +146,7 @@ class Court:
                     elapsed_s = 0.0
                 steer(self.camera, elapsed_s)
                 if "B" not in self._unbound:  # whoever may build may fly
-                    self.pilot.fly(elapsed_s, by_hand=bool(self._wearer and self._wearer.flying_hand))
+                    self._fly(elapsed_s)
                 screen.show(self.advance(elapsed_s, screen.outlet.lead_s))
         finally:
             screen.window.hold_pointer(False)
@@ -210,6 +210,12 @@ class Court:
             overlay = ()  # it would hang in the ball's way, and the score is on the wall
         place = self._wearer.room_from_stage if self._wearer else None
         return Frame(game.snapshot, self.camera, marks, overlay, self._record, place, game.blink)
+
+    def _fly(self, elapsed_s: float) -> None:
+        mode = self.camera.mode
+        self.pilot.fly(elapsed_s, by_hand=bool(self._wearer and self._wearer.flying_hand))
+        if self.camera.mode != mode:
+            self.say("Camera: free. V puts it back")
 
     def _offered(self, keys: Controls) -> Controls:
         """Those that work here."""

@@ -160,7 +160,7 @@ def _set_up(stage: Stage) -> list[Entry]:
 def _replays(stage: Stage, first: int) -> None:
     paths, later = library.recordings(), first + RECORDINGS_A_PAGE
     entries = [
-        Entry(path.stem, "" if library.is_recent(path) else "Kept", partial(_recording, stage, path))
+        Entry(path.stem, "" if library.is_recent(path) else "Kept", partial(_recording, stage, path, first))
         for path in paths[first:later]
     ]
     if paths[later:]:
@@ -171,8 +171,14 @@ def _replays(stage: Stage, first: int) -> None:
     stage.choose("Replays", subtitle, lambda: [*entries, BACK_ENTRY])
 
 
-def _recording(stage: Stage, path: Path) -> None:
-    entries = [Entry("Watch", "", partial(stage.watch, path))]
+def _recording(stage: Stage, path: Path, first: int) -> None:
+    back = partial(_replays, stage, first)
+
+    def keep() -> None:
+        library.keep(path)
+        back()
+
+    entries = [Entry("Watch", "", partial(stage.watch, path), stays=True)]
     if library.is_recent(path):
-        entries.append(Entry("Keep", "It will never be deleted", partial(library.keep, path)))
-    stage.choose("Replay", path.stem, lambda: [*entries, Entry("Back", "", partial(_replays, stage, 0))])
+        entries.append(Entry("Keep", "It will never be deleted", keep))
+    stage.choose("Replay", path.stem, lambda: [*entries, Entry("Back", "", back)], back)

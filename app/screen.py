@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import pygame
+from msgspec.structs import replace
 
 from app.camera import Camera
 from engine.display.overlay import Mark, Overlay
@@ -185,7 +186,9 @@ class Screen:
         while not outdated():
             if stale or moving:
                 frame = backdrop(min(self.lap(), STALL_S))
-                self.show(frame._replace(marks=(), overlay=menu.overlay(), fade=0.0, menu=True, silent=True))
+                plain = replace(frame.snapshot, board=False)  # its figures would show through the heading
+                frame = frame._replace(snapshot=plain, marks=(), overlay=menu.overlay(), fade=0.0)
+                self.show(frame._replace(menu=True, silent=True))
             events = self.events(wait=not moving)
             stale = bool(events)
             if confirmed():
