@@ -1,5 +1,6 @@
 """Running `play`: puts the session and the window together, and takes them apart again."""
 
+import sys
 import time
 from contextlib import closing, suppress
 from functools import partial
@@ -37,6 +38,8 @@ def play_game(
     file = load_game(name or GAMES[0])
     if name and options.opponent and file.game.opponent is None:
         raise UserError(f"{name} is played alone; drop --opponent, or play racquetball or squash-match")
+    if name and options.difficulty and not file.game.full_court:
+        print(f"backwall: --difficulty is for matches and drills, so {name} is as usual", file=sys.stderr)
     load_compiled_code(file)
     viewing, memory = viewing.with_tracker(choice.kind), venue.memory() if venue else recall()
     settings = venue.post.duty.settings if venue else {}

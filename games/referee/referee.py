@@ -1,5 +1,6 @@
 """Following the ball from tick to tick, and keeping score."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 from engine.events import TICK_HZ
 from engine.online import Outcome
 from engine.snapshot import Contact, Rally, Score
+from engine.spatial.vector import Vector
 from engine.world.world import World
 from games.referee import SAME_HIT_S
 from games.referee.bodies import in_the_way, interference, is_hit
@@ -16,6 +18,8 @@ from games.referee.sports import Racquetball, Sport, Squash, Stance
 from games.rules import MatchRules, Rules
 
 CLEAR_S = 0.3  # a ball that is tossed or dropped passes through the racquet at first, wherever that is held
+UNTOUCHED_S = 15.0  # at full pace. A ball that nobody has had for so long is afloat, or has flown away
+AT_REST_M = 1e-9  # in a tick. One that only turns back on a slope moves further
 LOOK_AHEAD_TICKS = 2 * TICK_HZ
 SPORTS: dict[str, type[Sport]] = {"racquetball": Racquetball, "squash": Squash}
 
@@ -30,6 +34,7 @@ class Referee:
         self.spoken = ("you", "the opponent")
         self.halted = False  # nobody may serve for now
         self._may_pick_up, self._clear_s = False, 0.0
+        self._had_s = 0.0  # when the ball was last served, hit or carried
         self._hindered: Play | None = None
         self._position = world.position(ball)
         self.use(rules, strict=False)
@@ -70,7 +75,8 @@ class Referee:
             self.play = Play(
                 "dropped", self.server, box=self.tally.box, bounces=teed * self.book.drop_bounces
             )
-        self._clear_s = self._world.time_s + CLEAR_S * (not teed)
+        self._had_s = self._world.time_s
+        self._clear_s = self._had_s + CLEAR_S * (not teed)
         self._position, self._hindered = self._world.position(self._ball), None
 
     def watch(self, contacts: Sequence[Contact], stances: Sequence[Stance] = ()) -> None:
@@ -82,15 +88,28 @@ class Referee:
                 self._rule(self.book.after(self.play, contact))
         resting_on = self._world.resting_on(self._ball)
         if resting_on in self.book.floors:
-            self._end(self.play.ended("won" if self.play.stage == "free" else "lost", "rolling on the floor"))
+            self._end_dead("rolling on the floor")
             self._may_pick_up = not self.book.rules.full_court
         elif self.score.in_play:
             position = self._world.position(self._ball)
             if self.book.is_out(position):
                 self._end(self.book.left_court(self.play))
+            elif self._is_stranded(position, resting_on):
+                self._end_dead("out of reach")
             elif self.sport and stances and self.play.stage != "dropped":
                 self._rule(self._among_players(self.sport, stances, resting_on))
             self._position = position
+
+    def _is_stranded(self, position: Vector, resting_on: str | None) -> bool:
+        """As on a shelf, or where there is no gravity. A match's hits may be made elsewhere, unseen here."""
+        if resting_on in self._racquets:
+            self._had_s = self._world.time_s
+        elif resting_on and math.dist(position, self._position) < AT_REST_M:
+            return True
+        return not self.sport and (self._world.time_s - self._had_s) * self._world.pace > UNTOUCHED_S
+
+    def _end_dead(self, reason: str) -> None:
+        self._end(self.play.ended("won" if self.play.stage == "free" else "lost", reason))
 
     def _among_players(self, sport: Sport, stances: Sequence[Stance], resting_on: str | None) -> Play:
         play, ball = self.play, self._world.position(self._ball)
@@ -111,6 +130,7 @@ class Referee:
 
     def _touch(self, seat: int, time_s: float, stances: Sequence[Stance]) -> None:
         same_hit, self._touched_s[seat] = time_s - self._touched_s[seat] < SAME_HIT_S, time_s
+        self._had_s = time_s
         if same_hit:
             return
         if self._may_pick_up and not self.score.in_play:

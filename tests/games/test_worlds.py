@@ -47,6 +47,34 @@ def test_a_duck_scores_quacks_and_falls_over():
     assert effects.sounds[0].file.endswith("quack.ogg")
 
 
+@pytest.mark.parametrize(
+    ("gravity", "start", "velocity", "seconds"),
+    [(9.81, (0.35, 0.53, -4.05), (0, 0, 0), (0, 1)), (0, (0, 2, -2), (0, 0.01, 0), (15, 15.1))],
+    ids=["on the shelf", "afloat"],
+)
+def test_a_ball_that_will_never_come_back_ends_the_rally(gravity, start, velocity, seconds):
+    game = Game(load_game("gallery"), Player())
+    world, referee = game.world, game.referee
+    world.set_property("room", "gravity", gravity)
+    world.step(20 * 120)  # the wait is counted from the serve
+    world.launch(game.ball, start, velocity)
+    referee.serve()
+    while referee.score.in_play and world.time_s < 40:
+        referee.watch([contact for contact in world.step() if contact.ball == game.ball])
+    assert referee.score.last.reason == "out of reach" and seconds[0] < world.time_s - 20 < seconds[1]
+
+
+def test_a_ball_may_be_carried_on_the_racquet_for_any_time():
+    game = Game(load_game("paddle"), Player())
+    world, referee = game.world, game.referee
+    world.move(game.racquet, Pose((0.0, 1.0, 0.0), NO_ROTATION), jump=True)
+    world.launch(game.ball, (0.0, 1.04, 0.0))
+    referee.serve()
+    while world.time_s < 20:
+        referee.watch(list(world.step()))
+    assert referee.score.in_play and world.resting_on(game.ball) == game.racquet
+
+
 def test_a_tracked_player_flies_through_a_portal_with_ball_and_racquet():
     game = Game(load_game("orbits"), Player())
 
