@@ -108,7 +108,7 @@ class Source:
         wanted = self.choice.roles or (PUPPET_ROLES if self.choice.kind == "mouse" else ROLES)
         return {sensor: role for sensor, role in self.worn().items() if role in (*wanted, *self.always_used)}
 
-    def watch(self) -> Callable[[], bool]:
+    def change_of_sensors(self) -> Callable[[], bool]:
         """For menus: tells whether a tracker has found other sensors since this call."""
         stations = self.live.stations if self.live else tuple
         before = stations()

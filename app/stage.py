@@ -128,7 +128,9 @@ class Stage:
             items = [Item(str(index), entry.label, entry.detail) for index, entry in enumerate(offered)]
             menu = Menu(title, subtitle, items, min(selected, len(items) - 1))
             source = self.session.source
-            key = self.screen.choose(menu, self.backdrop, source.pressed, not self.court, source.watch())
+            key = self.screen.choose(
+                menu, self.backdrop, source.pressed, not self.court, source.change_of_sensors()
+            )
             selected = menu.selected
             if key == OUTDATED:
                 continue
