@@ -1,11 +1,16 @@
 import pytest
 
-from tests.headset.rig import monado, why_not
+from tests.headset.rig import ROUGH, monado, why_not
 
 
 @pytest.fixture
-def rig(own_folders):
+def percent():
+    return ROUGH
+
+
+@pytest.fixture
+def rig(own_folders, percent):
     if reason := why_not():
         pytest.skip(reason)
-    with monado() as running:
+    with monado(percent) as running:
         yield running

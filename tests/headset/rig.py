@@ -29,6 +29,7 @@ CHROOT = Path(os.environ.get("BACKWALL_RIG") or platformdirs.user_cache_path("ba
 NATIVE = shutil.which("monado-service") is not None
 SCREEN = (1440, 540)
 COMPOSITOR_WIDTH = 960  # its window is at the top left: the left eye, then the right
+BLIND, ROUGH, FINE = 0, 25, 50  # per cent of the headset's resolution. With none, no compositor draws
 REMOTE = ("127.0.0.1", 4242)
 PACKET_BYTES = 376
 CLONE_NEWNET = 0x40000000
@@ -92,7 +93,7 @@ class Wearer:
 
 
 class Rig(Desktop):
-    def __init__(self, folder, holder):
+    def __init__(self, folder, holder, percent):
         super().__init__(folder, ":77", SCREEN)
         self._folder, self._holder = folder, holder
         self._inside = ["nsenter", f"--target={holder.pid}", "--net", "--mount"]
@@ -102,7 +103,9 @@ class Rig(Desktop):
             "XR_RUNTIME_JSON": "/usr/share/openxr/1/openxr_monado.json",
             "XRT_NO_STDIN": "1",
             "XRT_COMPOSITOR_FORCE_XCB": "1",
-            "XRT_COMPOSITOR_SCALE_PERCENTAGE": "50",
+            "XRT_COMPOSITOR_SCALE_PERCENTAGE": str(percent or ROUGH),
+            "XRT_COMPOSITOR_NULL": str(int(not percent)),
+            "XRT_COMPOSITOR_DEFAULT_FRAMERATE": "20",  # it draws in software, even when the game has not
             "P_OVERRIDE_ACTIVE_CONFIG": "remote",
             "BACKWALL_PORTS": str(folder / "no-port"),  # a wrong turn in a menu must not open a real one
         }
@@ -177,7 +180,7 @@ def _python():
 
 
 @contextmanager
-def monado():
+def monado(percent=ROUGH):
     cache = platformdirs.user_cache_path("backwall", ensure_exists=True)
     shared = ["/proc", "/dev", "/sys", tempfile.gettempdir(), ROOT, cache, *_python()]
     script = """ip link set lo up
@@ -193,6 +196,6 @@ def monado():
             subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         )
         assert holder.stdout.readline(), "the rig's namespaces could not be set up"
-        rig = Rig(folder, holder)
+        rig = Rig(folder, holder, percent)
         rig.start(running)
         yield rig

@@ -1,5 +1,6 @@
 """The real command inside the rig, and what can be seen of it from outside."""
 
+import functools
 import json
 from contextlib import contextmanager
 
@@ -50,11 +51,9 @@ class Sitting:
 
     def latest(self):
         """The last snapshot that has reached the recording, if any has."""
-        try:
-            with Recording(self.recording) as recording:
-                return recording.snapshot(recording.tick_count - 1) if recording.tick_count else None
-        except UserError:
-            return None
+        return (
+            _last_snapshot(self.recording, self.recording.stat().st_size) if self.recording.exists() else None
+        )
 
     def when(self, condition, what):
         """The first new snapshot that is seen to meet a condition."""
@@ -74,6 +73,16 @@ class Sitting:
         output = self.process.communicate(timeout=120)[0]
         assert self.process.returncode == 0, self.said()[-2000:]
         return json.loads(output.splitlines()[-1])
+
+
+@functools.lru_cache(1)
+def _last_snapshot(path, size):
+    """It is read again only when it has grown."""
+    try:
+        with Recording(path) as recording:
+            return recording.snapshot(recording.tick_count - 1) if recording.tick_count else None
+    except UserError:
+        return None
 
 
 def answer_beforehand(**settings):

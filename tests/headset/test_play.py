@@ -15,6 +15,8 @@ from engine.events import Recentre, SetPlayArea, Teleport, Turn
 from engine.snapshot import RACQUET_SHAFT_M, Segment
 from engine.spatial.pose import Pose, apply, compose, invert
 from engine.spatial.rotation import NO_ROTATION, from_heading, from_turn, heading
+from tests.app.walls.rooms import run
+from tests.headset.rig import BLIND, FINE
 from tests.headset.sitting import answer_beforehand, sitting
 from tests.headset.test_session import probing, report_when
 from tracking.devices.axes import to_tracker
@@ -59,7 +61,7 @@ def choose(game, *pushes):
     game.press(game.wearer.right, "trigger")
 
 
-def test_a_first_game_from_the_questions_to_quitting(rig, tmp_path, backwall):
+def test_a_first_game_from_the_questions_to_quitting(rig, tmp_path):
     wearer = rig.wearer
     wearer.right.pose = Pose((0.25, 1.1, -0.3), AT_THE_CEILING)
     with sitting(rig, tmp_path, "paddle") as game:
@@ -95,9 +97,10 @@ def test_a_first_game_from_the_questions_to_quitting(rig, tmp_path, backwall):
     assert result["hits"] >= 1
     assert result["sensors"]["head"] == approx([0.0, 1.65, 0.0, *NO_ROTATION], abs=1e-6)
     assert result["sensors"]["offhand"][:3] == approx(wearer.left.pose.position, abs=1e-6)
-    backwall("replay", game.recording, "--verify", "--headless")
+    run("replay", game.recording, "--verify", "--headless")
 
 
+@pytest.mark.parametrize("percent", [FINE])
 def test_the_view_moves_only_when_told_and_each_eye_sees_the_ball_in_its_place(rig, tmp_path):
     wearer = rig.wearer
     answer_beforehand()
@@ -138,9 +141,7 @@ def test_the_view_moves_only_when_told_and_each_eye_sees_the_ball_in_its_place(r
         assert (len(game.edits(Turn)), len(game.edits(Recentre))) == (1, 1)
 
 
-def test_lost_tracking_holds_the_ball_lost_focus_pauses_and_a_dead_runtime_keeps_the_game(
-    rig, tmp_path, backwall
-):
+def test_lost_tracking_holds_the_ball_lost_focus_pauses_and_a_dead_runtime_keeps_the_game(rig, tmp_path):
     wearer = rig.wearer
     answer_beforehand()
     wearer.left.pose = Pose((-0.25, 1.1, -0.3), AT_THE_CEILING)
@@ -170,9 +171,10 @@ def test_lost_tracking_holds_the_ball_lost_focus_pauses_and_a_dead_runtime_keeps
         assert game.process.wait(timeout=120) == 1
     assert "lost the headset" in game.said() and "Traceback" not in game.said()
     assert game.latest().time_s >= played_s
-    backwall("replay", game.recording, "--verify", "--headless")
+    run("replay", game.recording, "--verify", "--headless")
 
 
+@pytest.mark.parametrize("percent", [BLIND])
 def test_a_play_area_is_marked_from_the_menu_and_reaches_the_game(rig, tmp_path):
     wearer, corners = rig.wearer, ((-0.75, -0.75), (0.75, -0.75), (0.75, 0.75), (-0.75, 0.75))
     answer_beforehand()
@@ -218,6 +220,7 @@ def moving_together(wearer, stage_from_tracker):
             thread.join()
 
 
+@pytest.mark.parametrize("percent", [BLIND])
 def test_a_serial_tracker_is_aligned_and_then_drives_a_left_arm(rig, tmp_path):
     wearer, stage_from_tracker = rig.wearer, Pose((0.2, 1.1, 0.4), from_heading(0.4))
     wearer.right.pose = Pose((0.25, 1.1, -0.3), AT_THE_CEILING)

@@ -11,7 +11,7 @@ from engine.display.xr.reading import Button
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import from_heading
 from tests.headset.probe import COLOURS
-from tests.headset.rig import until
+from tests.headset.rig import BLIND, until
 
 pytestmark = pytest.mark.headset
 
@@ -43,6 +43,7 @@ def test_each_eye_sees_the_very_colour_that_was_drawn_for_it(rig, context):
             assert eye[270, 240].tolist() == approx(colour, abs=1)
 
 
+@pytest.mark.parametrize("percent", [BLIND])
 def test_poses_buttons_and_sticks_arrive_as_they_were_sent(rig):
     wearer = rig.wearer
     wearer.head = Pose((0.3, 1.5, -0.2), from_heading(math.pi / 2))
@@ -65,13 +66,15 @@ def test_poses_buttons_and_sticks_arrive_as_they_were_sent(rig):
         assert lost["readings"][-1][2][0] is not None
 
 
+@pytest.mark.parametrize("percent", [BLIND])
 def test_a_stopped_runtime_is_told_from_a_missing_one(rig):
     def doctor():
         with rig.backwall("doctor", "--json") as process:
             checks = json.loads(process.communicate(timeout=120)[0].splitlines()[-1])["checks"]
         return next(check for check in checks if check["subject"] == "OpenXR")
 
-    assert doctor()["state"] == "ok" and "through Monado" in doctor()["detail"]
+    running = doctor()
+    assert running["state"] == "ok" and "through Monado" in running["detail"]
     rig.monado.kill()
     until(lambda: rig.monado.poll() is not None, "Monado's end")
     assert "does not answer" in doctor()["detail"]

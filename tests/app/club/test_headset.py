@@ -8,7 +8,7 @@ from pytest import approx
 from engine.snapshot import Segment
 from engine.spatial.pose import Pose
 from engine.spatial.rotation import NO_ROTATION, heading
-from tests.headset.rig import monado, until, why_not
+from tests.headset.rig import BLIND, monado, until, why_not
 from tests.headset.sitting import Sitting
 
 pytestmark = pytest.mark.headset
@@ -20,7 +20,7 @@ def test_the_sticks_walk_and_turn(tmp_path):
     invitation, log, recording = tmp_path / "seats" / "seat-1.toml", tmp_path / "log", tmp_path / "hall.mcap"
     options = ("--display", "hmd", "--size", "240x135", "--quality", 1, "--record", recording)
     with (
-        monado() as rig,
+        monado(BLIND) as rig,
         log.open("w") as errors,
         rig.backwall(
             "host", "--invitations", invitation.parent, "--state", tmp_path / "state", stderr=errors

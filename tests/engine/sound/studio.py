@@ -99,12 +99,12 @@ def offline(speakers="stereo"):
 
 
 @contextmanager
-def on_disk(path, monkeypatch):
+def on_disk(path, monkeypatch, haste=1):
     """The same, as on a machine without OpenAL Soft: SDL writes to a file what a sound card would get."""
     monkeypatch.setattr(al, "_libraries", lambda: ())
     monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
     monkeypatch.setenv("SDL_DISKAUDIOFILE", str(path))
-    monkeypatch.setenv("SDL_DISKAUDIODELAY", "10")
+    monkeypatch.setenv("SDL_DISKAUDIODELAY", str(10 // haste))
     start = 0
 
     def render(seconds):

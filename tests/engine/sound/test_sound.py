@@ -18,6 +18,11 @@ NO_COURT = court(sides=0)
 DIRECT = RATE_HZ // 40  # samples before the echo of NO_COURT's hall
 
 
+@pytest.fixture
+def haste():
+    return 10
+
+
 def played(pair, *voice):
     sound, render = pair
     sound.play(*voice)
@@ -53,6 +58,7 @@ def test_the_ear_moves_and_turns(either):
     assert right > left + 15
 
 
+@pytest.mark.parametrize("haste", [1])  # or the echo, which is worked out first, would come late
 def test_a_closed_court_echoes_as_sabine_says(either):
     sound, render = either
     sound.hear(replace(court(), contacts=(contact("racquet", 20),)), ORIGIN)
