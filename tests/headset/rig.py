@@ -105,7 +105,7 @@ class Rig(Desktop):
             "XRT_COMPOSITOR_FORCE_XCB": "1",
             "XRT_COMPOSITOR_SCALE_PERCENTAGE": str(percent or ROUGH),
             "XRT_COMPOSITOR_NULL": str(int(not percent)),
-            "XRT_COMPOSITOR_DEFAULT_FRAMERATE": "20",  # it draws in software, even when the game has not
+            "XRT_COMPOSITOR_DEFAULT_FRAMERATE": "30",  # it draws in software, even when the game has not
             "P_OVERRIDE_ACTIVE_CONFIG": "remote",
             "BACKWALL_PORTS": str(folder / "no-port"),  # a wrong turn in a menu must not open a real one
         }

@@ -199,7 +199,7 @@ def moving_together(wearer, stage_from_tracker):
     over = threading.Event()
 
     def sensor(station, _):
-        angle = 2 * time.perf_counter()
+        angle = 3 * time.perf_counter()
         place = (0.4 * math.cos(angle), 1.3 + 0.3 * math.sin(angle), -0.3 + 0.1 * math.sin(2 * angle))
         wearer.left.pose = Pose(
             place, from_turn((0.5 * math.sin(1.3 * angle), 0.5 * math.cos(0.7 * angle), 0))
