@@ -3,6 +3,7 @@ import time
 from contextlib import ExitStack
 
 import pytest
+import zenoh
 
 from engine.network import barrier
 from engine.network.barrier import Follow, Lead, Word
@@ -134,7 +135,7 @@ def test_a_frame_that_never_arrives_is_made_good_though_no_other_follows(wall):
 
 
 def test_a_message_that_is_cut_short_stops_nobody(wall):
-    for end in (wall.lead, wall.nodes[0].follow):
-        end._outbox.put(b"\x03")
+    for end in (wall.lead, wall.nodes[0].follow):  # by a queue of its own, or it might crowd out a frame
+        end._session.put(end._outbox.key_expr, b"\x03", priority=zenoh.Priority.DATA_HIGH)
     frames = [wall.frame() for _ in range(20)]
     assert all(node.drawn[-20:] == frames for node in wall.nodes)
