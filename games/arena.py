@@ -32,6 +32,7 @@ class Seat:
     def __init__(self, rig: Rig, racquet: str) -> None:
         self.rig, self.racquet = rig, racquet
         self.avatar: Avatar | None = None  # as last tracked
+        self.racquet_size = 1.0  # of that in the world file
 
     @property
     def side(self) -> float:
@@ -91,6 +92,14 @@ class Arena:
         return next(
             thing.size[0] / 2 for thing in self.world.things if thing.name == self.seats[seat].racquet
         )
+
+    def size_racquet(self, number: int, size: float) -> None:
+        seat = self.seats[number]
+        if size != seat.racquet_size:
+            leaf = self.world.leaves[seat.racquet]
+            if isinstance(leaf, Racquet) and any(item is leaf for item in self.world.file.objects):
+                self.world.set_property(leaf.name, "radius", leaf.radius * (size / seat.racquet_size))
+            seat.racquet_size = size
 
     def stays_put(self, seat: int) -> bool:
         return seat == PLAYER and self.footwork == "none"

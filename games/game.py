@@ -30,7 +30,6 @@ from engine.properties import checked, with_value
 from engine.snapshot import Contact, Snapshot
 from engine.spatial.pose import Pose
 from engine.spatial.vector import UP, ZERO, across, add, sub
-from engine.world.objects import Racquet
 from games.area import PlayArea
 from games.arena import OPPONENT, PLAYER, Arena
 from games.autoplay import AutoPlayer
@@ -57,7 +56,7 @@ class Game(Arena):
         self._server, self._footwork = Server(self), Footwork(self)
         self.travel = Travel(self, self._apply)
         self.world.needed = frozenset((self.ball, *(seat.racquet for seat in self.seats)))
-        self._racquet_size, self._opponent = 1.0, None
+        self._opponent: AutoPlayer | None = None
         self.rival: Rival | None = None  # in place of the computer, from the first online edit on
         if self.rules.match:
             roles = UseSensors({role: role for role in SOLVED_ROLES}, in_room=True)
@@ -141,16 +140,9 @@ class Game(Arena):
         pace, size, strict = self.rules.assistance
         if pace != self.world.pace:
             self.world.set_pace(pace)
-        if size != self._racquet_size:
-            self._resize_racquet(size / self._racquet_size)
-            self._racquet_size = size
+        for seat in (PLAYER, OPPONENT) if self.rival else (PLAYER,):  # the computer gets no help
+            self.size_racquet(seat, size)
         self.referee.use(self.rules, strict and not self.stays_put(PLAYER))
-
-    def _resize_racquet(self, factor: float) -> None:
-        for item in self.world.file.objects:
-            if isinstance(item, Racquet) and item is self.world.leaves[self.racquet]:
-                self.world.set_property(item.name, "radius", item.radius * factor)
-                return
 
     def _play(self, avatar: Avatar) -> tuple[Contact, ...]:
         world, referee, before = self.world, self.referee, self.avatar

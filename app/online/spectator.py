@@ -28,7 +28,7 @@ class Spectator:
     def __init__(self, client: Client, room: str, file: GameFile) -> None:
         """The client enters or watches the room. The first side is the score's player."""
         self._client, self._name, self._ledger = client, room, Ledger(client, file.game)
-        arena = Arena(file, Player())
+        self._arena = arena = Arena(file, Player())
         self._rules, self._world, self._ball = arena.rules, arena.world, arena.ball
         self._racquets = [seat.racquet for seat in arena.seats]
         self._referee = OnlineReferee(self._rules, self._world, self._ball, self._racquets)
@@ -78,6 +78,8 @@ class Spectator:
             referee.begin(terms, SIDES[0])
             referee.spoken, self._shown = terms.names, None
             self._world.set_pace(terms.pace)
+            for side in SIDES:
+                self._arena.size_racquet(side, terms.racquet_size)
         for move, fresh in entries:
             referee.take(move)
             if isinstance(move, Hit) and fresh and referee.terms:
