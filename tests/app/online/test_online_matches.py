@@ -21,10 +21,11 @@ from engine.errors import UserError
 from engine.events import SetProperty
 from engine.network import protocol as wire
 from engine.online import Call, Hit, OnlineEdit, Standing
-from engine.world.objects import Racquet
+from games.arena import Arena
 from games.file import load_game
 from games.online.referee import OnlineReferee
 from tests.games.person import Person
+from tracking.player import Player
 from ui.report.findings import Findings
 
 BAD = {"delay_s": 0.05, "jitter_s": 0.01, "loss": 0.02}
@@ -158,7 +159,8 @@ def test_the_first_side_sets_the_pace_and_the_toss():
     assert (one.side.seats, two.side.seats, one.side.notice) == ((1, 2), (2, 1), "")
     radii_m = [player.game.racquet_radius_m(seat) for player in (one, two) for seat in (0, 1)]
     size = one.game.rules.assistance.racquet_size
-    assert size > 1 and radii_m == pytest.approx([size * Racquet(name="plain").radius] * 4)
+    plain_m = Arena(one.game.file, Player()).racquet_radius_m(0)
+    assert size > 1 and radii_m == pytest.approx([size * plain_m] * 4)
 
 
 def test_a_tracked_arm_plays_the_computer():
