@@ -11,7 +11,6 @@ import pygame
 from msgspec.structs import replace
 
 from app.camera import Camera
-from app.editor.drafts import worlds_folder
 from app.editor.manuscript import Manuscript
 from app.editor.workshop import Workshop
 from app.feeds import LiveFeed, PuppetFeed
@@ -27,6 +26,7 @@ from engine.display.view import ray
 from engine.events import TICK_HZ, Recentre, Sample, Serve
 from engine.snapshot import Contact, Snapshot
 from engine.world.effects import blown_up
+from games.file import worlds_folder
 from games.mouse import MousePlayer
 from ui import coach
 from ui.hud import Controls, hud

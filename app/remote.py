@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from app import library
-from app.editor.drafts import own_worlds
 from app.editor.workshop import Workshop
 from app.inspector import OUTSIDE_THE_WORLD, Inspector
 from app.matrix_desk import grid
@@ -20,7 +19,7 @@ from engine.errors import UserError
 from engine.events import SetCell
 from engine.properties import with_value
 from engine.snapshot import Score
-from games.file import DRILLS, GAMES, WORLDS, load_game
+from games.file import DRILLS, GAMES, WORLDS, load_game, own_worlds
 from games.rules import DIFFICULTIES
 from tracking.player import Player, has_profile, list_players
 from ui.panel import messages

@@ -94,11 +94,14 @@ class StationFinder:
             self.failure = "no single hand was seen to wave; wave only the racquet arm, and try again"
 
     def _watch_others(self, waited_s: float) -> None:
-        self.progress = 0.5 + 0.5 * min(waited_s / (REACTION_S + WATCH_S), 1.0)
-        if self.progress < 1.0:
+        moves, roles = self._movements(), dict(self._arm)
+        resting = all(move.spread_m < WAVE_M for station, move in moves.items() if station in roles)
+        self.progress = 0.5 + 0.5 * min(waited_s / (REACTION_S + WATCH_S), 1.0 if resting else 0.5)
+        if self.progress < 1.0:  # a swinging arm turns the back, which would pass for a shaking head
+            if waited_s > PATIENCE_S / 2:
+                self.failure = "the racquet arm did not come to rest; let it hang when asked, and try again"
             return
-        roles = dict(self._arm)
-        moves = {station: move for station, move in self._movements().items() if station in self._others}
+        moves = {station: move for station, move in moves.items() if station in self._others}
         # Of those left, the one that does most of what a role does has it, if it does enough.
         tests: list[tuple[Role, dict[str, float], float]] = [
             ("offhand", {station: move.spread_m for station, move in moves.items()}, WAVE_M),

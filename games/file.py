@@ -1,5 +1,6 @@
 """A game is a world file with a [game] table, which holds its rules and says where the player stands."""
 
+import difflib
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from engine.errors import UserError
+from engine.files import user_folder
 from engine.properties import as_tables, checked, lowered, read_toml
 from engine.world.file import WorldFile
 from engine.world.graph import unfold
@@ -18,6 +20,7 @@ from games.rules import Rules as Rules
 GAMES = ("paddle", "squash", "enclosed", "racquetball", "squash-match")
 DRILLS = ("bullseye", "kill-shots", "squash-length")
 WORLDS = ("orbits", "wind-tunnel", "gallery")
+SHIPPED = Path(__file__).resolve().parent / "worlds"
 MATCH_BALL = "match-ball"
 OPPONENTS_RACQUET = "opponent's racquet"
 COURT_KEYS = ("shot", "bounces", "wall", "waist", "low", "high", "camera", "look_at")
@@ -29,12 +32,33 @@ class GameFile(WorldFile, frozen=True, kw_only=True):
     filename: str = ""  # in its folder, if it was loaded from one
 
 
+def worlds_folder() -> Path:
+    """Where a world is saved if it cannot be saved in its own place."""
+    return user_folder() / "worlds"
+
+
+def own_worlds() -> list[Path]:
+    return sorted(path for depth in ("*/", "") for path in worlds_folder().glob(f"{depth}[!.]*.toml"))
+
+
+def _find(name_or_path: str) -> Path:
+    """A shipped world, else a file, else one of the user's own."""
+    name = name_or_path.lower()
+    if name in GAMES + DRILLS + WORLDS:
+        return SHIPPED / f"{name}.toml"
+    if Path(name_or_path).exists():
+        return Path(name_or_path)
+    own = {path.stem.lower(): path for path in own_worlds()}
+    if name in own:
+        return own[name]
+    names = [*GAMES, *DRILLS, *WORLDS, *own]
+    near = difflib.get_close_matches(name, names, 1, 0.75)
+    advice = f'did you mean "{near[0]}"?' if near else f"give a world file, or {', '.join(names)}"
+    raise UserError(f'there is no game or file "{name_or_path}"; {advice}')
+
+
 def load_game(name_or_path: str) -> GameFile:
-    if name_or_path.lower() in GAMES + DRILLS + WORLDS:
-        path = Path(__file__).parent / "worlds" / f"{name_or_path.lower()}.toml"
-    elif not (path := Path(name_or_path)).exists():
-        names = ", ".join(GAMES + DRILLS + WORLDS)
-        raise UserError(f'there is no game or file "{name_or_path}"; give a world file, or {names}')
+    path = _find(name_or_path)
     tables = lowered(read_toml(path), str(path))
     place = {"folder": str(path.resolve().parent), "filename": path.resolve().name}
     if keys := sorted(place.keys() & tables.keys()):

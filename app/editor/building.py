@@ -16,6 +16,7 @@ from engine.errors import UserError
 from engine.events import TICK_S, Serve, Turn
 from engine.spatial.vector import ZERO, Vector
 from engine.world.effects import blown_up
+from games.file import worlds_folder
 from ui.editor.board import Button, Page, warning
 from ui.editor.editor import Editor
 
@@ -157,9 +158,11 @@ class Building:
             self.editor.say("There is nothing new to save.")
             return
         path = self._workshop.save(as_copy)
-        listed = path.is_relative_to(drafts.worlds_folder().resolve())
+        listed = path.is_relative_to(worlds_folder().resolve())
         self.editor.say(
-            f'Saved as "{path.stem}". It is under Worlds in the menu.' if listed else f"Saved {path.name}"
+            f'Saved as "{path.stem}": play it by that name, or from Worlds.'
+            if listed
+            else f"Saved {path.name}"
         )
 
     def _take_up(self, draft: Path) -> None:

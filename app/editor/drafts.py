@@ -9,9 +9,7 @@ import msgspec
 from app.editor.changes import Change
 from engine.errors import UserError
 from engine.files import read_json, user_folder, written_whole
-from games import file as game_files
-
-SHIPPED = Path(game_files.__file__).resolve().parent / "worlds"
+from games.file import SHIPPED
 
 
 class Draft(msgspec.Struct, frozen=True):
@@ -23,15 +21,6 @@ class Draft(msgspec.Struct, frozen=True):
     @property
     def path(self) -> Path:
         return SHIPPED / self.world
-
-
-def worlds_folder() -> Path:
-    """Where a world is saved if it cannot be saved in its own place."""
-    return user_folder() / "worlds"
-
-
-def own_worlds() -> list[Path]:
-    return sorted(path for depth in ("*/", "") for path in worlds_folder().glob(f"{depth}[!.]*.toml"))
 
 
 def drafts_folder() -> Path:

@@ -12,13 +12,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from app.editor import drafts
 from app.editor.changes import between
 from engine.errors import UserError
 from engine.files import written_whole
 from engine.properties import lowered
 from engine.world.belongings import belongings, parts_of
-from games.file import GameFile, parse_game
+from games.file import SHIPPED, GameFile, parse_game, worlds_folder
 
 Revision = Callable[[GameFile], GameFile]
 
@@ -79,7 +78,7 @@ class Manuscript:
 
     def _is_writable(self) -> bool:
         path = self.path
-        if not self._known or path.is_relative_to(drafts.SHIPPED):
+        if not self._known or path.is_relative_to(SHIPPED):
             return False
         allowed = all(os.access(each, os.W_OK) for each in (path, path.parent))
         return allowed and bool(path.stat().st_mode & stat.S_IWUSR)  # which the system does not hold root to
@@ -109,11 +108,12 @@ def _rewritten(typed: str, old: GameFile, new: GameFile, path: Path, plainly: bo
 
 
 def _new_home(path: Path) -> Path:
-    """In a folder that is made for it. A copy of "yard 2" is "yard 3"."""
-    stem = re.sub(r"(?<=.) \d+$", "", path.stem)
-    drafts.worlds_folder().mkdir(parents=True, exist_ok=True)
+    """In a new folder. A copy of "yard 2" is "yard 3", and of the shipped "orbits" "my-orbits"."""
+    first = f"my-{path.stem.removeprefix('new-')}" if path.is_relative_to(SHIPPED) else path.stem
+    stem = re.sub(r"(?<=.) \d+$", "", first)
+    worlds_folder().mkdir(parents=True, exist_ok=True)
     for number in itertools.count(1):
-        folder = drafts.worlds_folder() / (path.stem if number == 1 else f"{stem} {number}")
+        folder = worlds_folder() / (first if number == 1 else f"{stem} {number}")
         with suppress(FileExistsError):
             folder.mkdir()
             break

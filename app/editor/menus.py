@@ -6,10 +6,10 @@ from pathlib import Path
 from app.editor import drafts
 from app.stage import BACK_ENTRY, Entry, Stage
 from engine.errors import UserError
-from games.file import DRILLS, GAMES, WORLDS, load_game
+from games.file import DRILLS, GAMES, SHIPPED, WORLDS, load_game, own_worlds
 
 WORLDS_A_PAGE = 7
-NEW_WORLD = str(drafts.SHIPPED / "new-world.toml")
+NEW_WORLD = str(SHIPPED / "new-world.toml")
 
 
 def entry(stage: Stage) -> Entry:
@@ -24,7 +24,7 @@ def _worlds(stage: Stage, first: int) -> None:
             for path, draft in drafts.waiting().items()
         ),
         Entry("New world", "Start from a floor and a ball", partial(_edit, stage, NEW_WORLD)),
-        *(Entry(path.stem, "Yours", partial(_world, stage, str(path))) for path in drafts.own_worlds()),
+        *(Entry(path.stem, "Yours", partial(_world, stage, str(path))) for path in own_worlds()),
         *(_shipped(stage, name) for name in WORLDS),
         Entry("Edit a court", "Start from one of the games", partial(_courts, stage)),
     ]
@@ -46,7 +46,8 @@ def _world(stage: Stage, name_or_path: str) -> None:
         Entry("Edit", "While it runs", partial(_edit, stage, name_or_path)),
         Entry("Back", "", partial(_worlds, stage, 0)),
     ]
-    stage.choose(file.name, file.game.summary, lambda: entries)
+    title = file.name if name_or_path in WORLDS else Path(name_or_path).stem
+    stage.choose(title, file.game.summary, lambda: entries)
 
 
 def _courts(stage: Stage) -> None:

@@ -68,6 +68,8 @@ class Invitation(msgspec.Struct, frozen=True, kw_only=True):
 def load_invitation(path: Path, kind: Literal["seat", "hub"] = "seat") -> Invitation:
     if path.is_dir():
         raise UserError(f"{path} is a folder; give one invitation, such as {path / seat_name(1)}.toml")
+    if not path.exists():
+        raise UserError(f"there is no file {path}; ask the host for an invitation, which holds the address")
     try:
         tables = read_toml(path)
     except UserError as error:

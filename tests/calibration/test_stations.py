@@ -14,13 +14,13 @@ from engine.spatial.rotation import from_turn
 SPARE = Pose((0.5, 0.8, -0.6), ORIGIN.rotation)  # on a table, within reach
 
 
-def found(worn, waves=True, both_arms=False, shakes=True, tracker_from_room=ORIGIN):
+def found(worn, waves=True, both_arms=False, shakes=True, rests=True, tracker_from_room=ORIGIN):
     """`worn` has each station's role in order, or None for one that lies spare."""
     finder, resting, waving = StationFinder(), Follower(), Follower()
     for frame in range(35 * 20):
         time_s, first = frame / 20, finder.instruction == WAVE
         poses = resting.sensors(time_s, postures.HANGING, ROLES)
-        moving = ["hand", "elbow", *["offhand"] * both_arms] * waves if first else ["offhand"]
+        moving = ["hand", "elbow", *["offhand"] * both_arms] * waves if first or not rests else ["offhand"]
         poses |= waving.sensors(time_s, postures.swinging(2 * time_s), moving)
         shake = from_turn((0.0, 0.5 * math.sin(8 * time_s) * (shakes and not first), 0.0))
         poses["head"] = compose(poses["head"], Pose((0.0, 0.0, 0.0), shake))
@@ -49,6 +49,11 @@ def test_a_spare_station_gets_no_role(worn):
 @pytest.mark.parametrize("mistake", [{"waves": False}, {"both_arms": True}])
 def test_without_one_waving_hand_nothing_is_guessed(mistake):
     assert "no single hand" in found(["hand", "back", "offhand"], **mistake).failure
+
+
+def test_an_arm_that_goes_on_swinging_gives_nobody_a_role():
+    finder = found(["hand", "back", "elbow"], rests=False)
+    assert finder.result is None and "did not come to rest" in finder.failure
 
 
 def test_a_head_that_does_not_shake_is_not_guessed():

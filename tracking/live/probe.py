@@ -110,7 +110,7 @@ def _search_ports(bauds: Sequence[int]) -> Found:
         except OSError:
             pass
         line.close()
-        results.put(f"nothing answers on {port}")
+        results.put(f"nothing answers on {port}; check its power and cable")
 
     for port in ports:
         threading.Thread(target=search, args=(port,), daemon=True).start()
@@ -120,4 +120,4 @@ def _search_ports(bauds: Sequence[int]) -> Found:
         if isinstance(result, Found):
             return result
         problems.append(result)
-    raise UserError(f"found no tracker; check its power and cable ({'. '.join(sorted(problems))})")
+    raise UserError(f"found no tracker: {'. '.join(sorted(problems))}")

@@ -45,7 +45,8 @@ def read_opening(path: Path, file: TextIO) -> Opening:
         first, names = _after_header(lines, at + 1, names)
     if first == len(lines):
         raise UserError(
-            f"{path} has no rows of numbers; if it is a raw serial capture, name the tracker with --device"
+            f"{path} has no rows of numbers, so is no recording or tracker log; "
+            "if it is a raw serial capture, name the tracker with --device"
         )
     delimiter = max(DELIMITERS, key=lambda mark: _fit(split(lines[first], mark), len(names)))
     cells = [cell for line in lines[first:] if not NOT_A_ROW.match(line) for cell in split(line, delimiter)]

@@ -14,7 +14,7 @@ from engine.events import AddObject, MoveObject, RemoveObject, SetCell, SetPrope
 from engine.meshes import read_mesh
 from engine.world.editing import find, new_object, written
 from engine.world.world import World
-from games.file import load_game, playable
+from games.file import load_game, playable, worlds_folder
 from tests.app.editor.users import GARDEN, YARD
 
 INLINE = """\
@@ -108,7 +108,7 @@ def test_a_shipped_world_is_saved_among_the_users_own(path):
     file = shop.bench.world.file
     shop.bench.do("", new_object(file, "ball"), SetProperty(file.objects[0].name, "position", [0, 0.001, 0]))
     saved = shop.save()
-    assert saved.is_relative_to(drafts.worlds_folder()) and path.read_text() == before
+    assert saved.is_relative_to(worlds_folder()) and path.read_text() == before
     assert same_world(load_game(str(saved)), shop.bench.world.file)
     assert all(line.partition(" # ")[2] in saved.read_text() for line in before.splitlines())
     shop.bench.undo()
@@ -126,6 +126,16 @@ def test_a_read_only_world_goes_there_too_with_its_models_and_replaces_no_other(
         paths.append(shop.save())
         assert same_world(load_game(str(paths[-1])), shop.bench.world.file)
     assert yard.read_text() == YARD and [path.stem for path in paths] == ["yard", "yard 2"]
+
+
+def test_a_shipped_world_is_saved_under_a_name_of_its_own_that_finds_it():
+    for name, gravity in (("my-orbits", 1.0), ("my-orbits 2", 2.0)):
+        shop = workshop_for(load_game("orbits"))
+        shop.bench.do("", SetProperty("room", "gravity", gravity))
+        assert shop.save().stem == name
+        assert load_game(name.upper()).gravity == gravity != load_game("orbits").gravity
+    with pytest.raises(UserError, match='did you mean "my-orbits"'):
+        load_game("my-orbit")
 
 
 def test_a_failed_save_leaves_the_old_file_and_the_draft(yard, monkeypatch):
