@@ -160,9 +160,7 @@ class Building:
         path = self._workshop.save(as_copy)
         listed = path.is_relative_to(worlds_folder().resolve())
         self.editor.say(
-            f'Saved as "{path.stem}": play it by that name, or from Worlds.'
-            if listed
-            else f"Saved {path.name}"
+            f'Saved as "{path.stem}". It is under Worlds in the menu.' if listed else f"Saved {path.name}"
         )
 
     def _take_up(self, draft: Path) -> None:

@@ -231,7 +231,7 @@ def test_a_rally_in_an_edited_world_or_a_copy_is_no_record_in_the_original():
         user.press("The room", "\N{MINUS SIGN}", "Save")
     assert best_after_a_rally(user) == {}
     assert best_after_a_rally(MouseUser(load_game(str(user.court.workshop.path)))) == {
-        "Paddle (paddle.toml)": 9
+        "Paddle (my-paddle.toml)": 9
     }
     assert best_after_a_rally(MouseUser(load_game("paddle")))["Paddle"] == 9
 
