@@ -19,6 +19,11 @@ class FileInUse(UserError):
     pass
 
 
+def is_file(path: Path) -> bool:
+    """For a name that a user gave. Path's own fails on one that is too long."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def check_writable(path: Path, overwrite: bool) -> None:
     """Refuse a bad destination before the work that fills it. An empty file has nothing to lose."""
     if path.is_dir():

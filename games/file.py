@@ -1,6 +1,7 @@
 """A game is a world file with a [game] table, which holds its rules and says where the player stands."""
 
 import difflib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +47,9 @@ def _find(name_or_path: str) -> Path:
     name = name_or_path.lower()
     if name in GAMES + DRILLS + WORLDS:
         return SHIPPED / f"{name}.toml"
-    if Path(name_or_path).exists():
-        return Path(name_or_path)
+    with suppress(OSError):  # the name is too long
+        if Path(name_or_path).exists():
+            return Path(name_or_path)
     own = {path.stem.lower(): path for path in own_worlds()}
     if name in own:
         return own[name]

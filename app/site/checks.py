@@ -6,6 +6,7 @@ from app.site.file import LOOPBACK, Configuration, Site, Tracker, folded
 from app.site.roles import Named, duties, named
 from engine.errors import UserError
 from engine.events import ROLES
+from engine.files import is_file
 from engine.sound.speakers import layout
 from games.file import DRILLS, GAMES, WORLDS
 from tracking.devices.catalogue import device_name
@@ -52,10 +53,7 @@ def check_site(site: Site) -> None:
             f'{site.path}: wand: sensor is "{site.wand.sensor}", which no tracker has; add it to sensors'
         )
     for each in site.applications:
-        if (
-            each.world.lower() not in GAMES + DRILLS + WORLDS
-            and not (site.path.parent / each.world).is_file()
-        ):
+        if each.world.lower() not in GAMES + DRILLS + WORLDS and not is_file(site.path.parent / each.world):
             raise UserError(
                 f'{site.path}: application "{each.name}": world: there is no game or file "{each.world}"; '
                 f"give its path from the site's folder, or {', '.join(GAMES + DRILLS + WORLDS)}"
@@ -122,7 +120,7 @@ def _check_screens(site: Site) -> None:
                 "lower_left, lower_right and upper_left as the viewer sees them (for rear projection, "
                 "set mirror)"
             )
-        if screen.blend_mask is not None and not site.beside(screen.blend_mask).is_file():
+        if screen.blend_mask is not None and not is_file(site.beside(screen.blend_mask)):
             raise UserError(
                 f"{where}: blend_mask: there is no file {site.beside(screen.blend_mask)}; "
                 "give its path from the site's folder"
@@ -134,7 +132,7 @@ def _check_device(site: Site, tracker: Tracker) -> None:
     if tracker.emulated:
         device_name(kind)
     elif kind.lower() == "log" and place:
-        if not site.beside(place).is_file():
+        if not is_file(site.beside(place)):
             raise UserError(f"there is no file {site.beside(place)}; give its path from the site's folder")
     elif tracker.device.lower() not in ("mouse", "openxr"):
         parse_address(tracker.device)

@@ -1,6 +1,7 @@
 """What `benchmarks.fuzz` has found, and inputs of the same kinds."""
 
 import base64
+import math
 from contextlib import closing
 
 import pytest
@@ -10,6 +11,7 @@ from app.hub import inspector
 from app.hub.keys import load_keys
 from app.match import demonstration
 from app.memory import recall
+from app.site.loading import load_site
 from app.study.protocol import load_study
 from app.study.results import Results
 from engine.errors import UserError
@@ -78,6 +80,31 @@ def test_a_protocols_game_may_be_too_long_for_a_files_name():
     (path := put("protocol.toml")).write_bytes(content("protocol.toml").replace(b"squash", b"x" * 5000))
     with pytest.raises(UserError, match=r"protocol\.toml: game: "):
         load_study(str(path))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '[[application]]\nname = "a"\nworld = "LONG"',
+        '[[tracker]]\nname = "a"\ndevice = "log:LONG"',
+        '[[screen]]\nname = "a"\nblend_mask = "LONG"\n'
+        "lower_left = [0, 0, -1]\nlower_right = [1, 0, -1]\nupper_left = [0, 1, -1]",
+    ],
+)
+def test_so_may_any_file_that_a_site_names(tmp_path, table):
+    (path := tmp_path / "site.toml").write_text("version = 1\n" + table.replace("LONG", "x" * 300))
+    with pytest.raises(UserError, match=r"there is no (game or )?file"):
+        load_site(str(path))
+    with pytest.raises(UserError, match="there is no game or file"):
+        load_game("x" * 300)
+
+
+def test_a_sample_at_no_time_is_damage(tmp_path):
+    match, path = demonstration(load_game("squash"), Player()), tmp_path / "a.mcap"
+    with Recorder(path, {}, False) as recorder:
+        recorder.add([match.samples[0]._replace(time_s=math.inf)], [], match.game.snapshot)
+    with pytest.raises(UserError, match="time is not a number"):
+        write_report(path, tmp_path / "a.html", False)
 
 
 def test_a_hub_does_not_count_up_to_billions_of_seats():

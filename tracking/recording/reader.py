@@ -167,6 +167,8 @@ class Recording:
 
     def _table(self, data: bytearray) -> Table:
         table = np.frombuffer(data, ROW)
+        if not (np.isfinite(table["time_s"]).all() and np.isfinite(table["arrival_s"]).all()):
+            raise self._input.damaged("a sample's time is not a number")
         table["sensor"] = self._codes[table["sensor"]]
         return table
 
