@@ -53,4 +53,14 @@ class Smoother:
 
 
 def _towards(start: list[float], end: list[float], share: float) -> list[float]:
-    return [a + (b - a) * share for a, b in zip(start, end, strict=True)]
+    """Spelt out, since a loop takes three times as long."""
+    x, y, z, a, b, c, d = start
+    return [
+        x + (end[0] - x) * share,
+        y + (end[1] - y) * share,
+        z + (end[2] - z) * share,
+        a + (end[3] - a) * share,
+        b + (end[4] - b) * share,
+        c + (end[5] - c) * share,
+        d + (end[6] - d) * share,
+    ]

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.events import ROLES, TICK_S, Role, Sample
+from engine.snapshot import Floats, Segment
 from engine.spatial.pose import Pose, compose, invert
 from engine.spatial.rotation import from_axes, rotate
 from engine.spatial.vector import (
@@ -33,7 +34,7 @@ from games.forecast import LUNGE_M, RUN_MPS, STANCE_M, Meeting, backhand_line_m
 from games.puppet import motion
 from games.referee.bodies import apart_m
 from games.shots import Shot
-from tracking.arm.model import ArmModel
+from tracking.arm.model import SEGMENT_OF, ArmModel
 from tracking.rig import CHEST_M
 
 SOLVED_ROLES: tuple[Role, ...] = ("hand", "back")  # the arm model places any others
@@ -145,8 +146,9 @@ class Puppet:
         )
         time_s, (hand, back) = arena.time_s + TICK_S, self._sensors.tolist()
         sensors: dict[Role, Pose] = {"hand": _pose(hand), "back": _pose(back)}
-        if not sensors.keys() >= set(roles):
-            sensors = self._other_sensors(time_s, sensors) | sensors
+        if others := [role for role in roles if role not in sensors]:
+            body = self._arm.solve(time_s, sensors).poses
+            sensors |= {role: compose(_segment(body, role), self._mounts[role]) for role in others}
         return [Sample(time_s, role, sensors[role], time_s) for role in roles]
 
     def _dodge(self) -> Vector:
@@ -179,16 +181,11 @@ class Puppet:
             *velocity,
         )
 
-    def _other_sensors(self, time_s: float, sensors: dict[Role, Pose]) -> dict[Role, Pose]:
-        _, head, upper_arm, forearm, *_, off_hand = map(
-            _pose, self._arm.solve(time_s, sensors).poses.tolist()
-        )
-        segments: dict[Role, Pose] = {
-            "elbow": Pose(forearm.position, upper_arm.rotation),
-            "head": head,
-            "offhand": off_hand,
-        }
-        return {role: compose(pose, self._mounts[role]) for role, pose in segments.items()}
+
+def _segment(body: Floats, role: Role) -> Pose:
+    """The frame that a sensor is mounted in. The elbow's turns with the upper arm."""
+    row = body[SEGMENT_OF[role]].tolist()
+    return _pose(body[Segment.FOREARM, :3].tolist() + row[3:] if role == "elbow" else row)
 
 
 def _pose(row: list[float]) -> Pose:

@@ -141,7 +141,7 @@ def write_samples(file: BinaryIO, tables: Iterable[Table]) -> None:
             start_s = rows["time_s"][0] if start_s is None else start_s
             times_s = np.maximum.accumulate(np.clip(rows["time_s"] - start_s, elapsed_s, LAST_TIME_S))
             times_ns, elapsed_s = (times_s * NS_PER_S).astype(np.int64), times_s[-1]
-            output.add(SAMPLES, int(times_ns[0]), rows.tobytes())
+            output.add(SAMPLES, int(times_ns[0]), np.ascontiguousarray(rows).view(np.uint8).data)
             output.flush(zstd_level=None)  # noisy floats would shrink by a tenth, and take a fifth longer
             _write_sensor_views(output, rows, times_ns)
             output.flush(QUICK_ZSTD_LEVEL)

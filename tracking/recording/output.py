@@ -46,7 +46,7 @@ class Output:
         self.add(SETUP, 0, msgspec.json.encode(Header(VERSION, version, started, SENSORS, setup)))
         self.flush()
 
-    def add(self, topic: str, time_ns: int, data: bytes) -> None:
+    def add(self, topic: str, time_ns: int, data: bytes | memoryview) -> None:
         channel, length = CHANNELS[topic].id, MESSAGE_FIELDS_BYTES + len(data)
         self._entries[channel] += (time_ns, len(self._chunk))
         self._chunk += MESSAGE_START.pack(Opcode.MESSAGE, length, channel, 0, time_ns, time_ns)
