@@ -11,8 +11,9 @@ from app.camera import Mode
 from engine.display.pacing import QUALITIES
 from engine.errors import UserError
 from engine.events import Role, SetProperty
+from engine.files import is_file
 from engine.properties import about, as_tables, checked, quantity, read_toml
-from games.file import GameFile, load_game, parse_game
+from games.file import SHIPPED, GameFile, load_game, parse_game
 from games.game import Game
 from tracking.player import Player
 
@@ -91,13 +92,10 @@ def load_study(name_or_path: str) -> Study:
     protocol = checked(read_toml(path), Protocol, str(path))
     beside = path.parent / protocol.game
     try:
-        world = beside if beside.is_file() else Path(protocol.game)
-        file = load_game(str(beside) if beside.is_file() else protocol.game)
-        said = msgspec.json.encode(read_toml(world), order="sorted") if world.is_file() else b""
+        file = load_game(str(beside) if is_file(beside) else protocol.game)
+        world = _digest(Path(file.folder, file.filename))
     except UserError as error:
         raise UserError(f"{path}: game: {error}") from None
-    except OSError as error:
-        raise UserError(f"{path}: game: {error.strerror}; give a game's name, or a world file") from None
     practice = _changed(Setting(PRACTICE, "", protocol.sensors, file, []), protocol.set, f"{path}: set")
     settings = [
         _changed(
@@ -109,7 +107,13 @@ def load_study(name_or_path: str) -> Study:
         )
         for each in protocol.conditions
     ]
-    return Study(protocol, practice, settings, hashlib.sha256(said).hexdigest() if said else "")
+    return Study(protocol, practice, settings, world)
+
+
+def _digest(world: Path) -> str:
+    if world.is_relative_to(SHIPPED):
+        return ""
+    return hashlib.sha256(msgspec.json.encode(read_toml(world), order="sorted")).hexdigest()
 
 
 def _changed(setting: Setting, tables: Any, where: str) -> Setting:

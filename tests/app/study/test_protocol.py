@@ -10,6 +10,7 @@ from app.study.order import plan, williams_square
 from app.study.protocol import load_study
 from app.study.results import Results
 from engine.errors import UserError
+from games.file import worlds_folder
 
 START = 'game = "squash"\nseconds = 1\n'
 FIRST = '[[condition]]\nname = "first"\n'
@@ -69,6 +70,16 @@ def test_a_condition_overrides_the_protocol_in_any_letter_case(tmp_path):
 def test_a_world_file_is_found_beside_the_protocol(tmp_path):
     (tmp_path / "moon.toml").write_text('gravity = 1.6\nobject = [{ name = "blue", type = "ball" }]')
     assert study(tmp_path, LAST.replace("squash", "moon.toml")).practice.file.gravity == 1.6
+
+
+def test_a_change_is_noticed_in_a_world_that_is_found_by_its_name(tmp_path):
+    worlds_folder().mkdir(parents=True)
+    digests = {study(tmp_path, LAST).world}
+    for gravity in (1, 2):
+        text = f'gravity = {gravity}\nobject = [{{ name = "blue", type = "ball" }}]'
+        (worlds_folder() / "moon.toml").write_text(text)
+        digests.add(study(tmp_path, LAST.replace("squash", "moon")).world)
+    assert len(digests) == 3 and "" in digests
 
 
 @given(st.integers(2, 12))
