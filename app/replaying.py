@@ -13,7 +13,8 @@ from engine.errors import UserError
 from engine.events import TICK_HZ, Role
 from engine.properties import checked
 from tracking.player import Player
-from tracking.recording.reader import Recording, is_recording
+from tracking.recording.input import is_recording
+from tracking.recording.reader import Recording
 
 if TYPE_CHECKING:
     from app.walls.venue import Venue

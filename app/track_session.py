@@ -66,8 +66,7 @@ class TrackSession:
                 stack.enter_context(live)
             writer, drawn_s, said = None, 0.0, ""
             for batch in self._batches(math.inf if seconds is None else seconds):
-                for sample in batch:
-                    self._watch.add(sample)
+                self._watch.passing(batch)
                 if out and batch:
                     writer = writer or PoseTableWriter(_opened(out, stack))
                     writer.add(batch)

@@ -18,8 +18,7 @@ from engine.errors import UserError
 from engine.events import Role
 from engine.snapshot import Body, Segment, as_pose
 from engine.spatial.pose import Pose, compose
-from engine.spatial.rotation import turn_between
-from engine.spatial.vector import length
+from engine.spatial.rotation import angle_between
 from tracking.player import Player
 from tracking.smoothing import is_fresh_start
 
@@ -164,7 +163,7 @@ class Guide:
         self._movement.append((self._time_s, instant))
         recent = self._movement[-4:]  # far enough back that noise is no movement
         span_s = min(abs(self._time_s - recent[0][0]), 6 * STEP_S)
-        turn_rad = length(turn_between(recent[0][1]["hand"].rotation, instant["hand"].rotation))
+        turn_rad = angle_between(recent[0][1]["hand"].rotation, instant["hand"].rotation)
         if turn_rad > LIVELY_RADPS * span_s:
             self._earned_s += span_s / 3
         if self._earned_s < MOVING_S:
@@ -191,7 +190,7 @@ class Guide:
 
 
 def _near(start: Pose, now: Pose) -> bool:
-    turn_rad = length(turn_between(start.rotation, now.rotation))
+    turn_rad = angle_between(start.rotation, now.rotation)
     return math.dist(start.position, now.position) < STILL_M and turn_rad < STILL_RAD
 
 

@@ -11,7 +11,8 @@ from tracking.logs.mocap import place_sensors
 from tracking.logs.options import LogOptions
 from tracking.logs.text import read_text
 from tracking.player import Player
-from tracking.recording.reader import Recording, is_recording
+from tracking.recording.input import is_recording
+from tracking.recording.reader import Recording
 from tracking.table import Table, joined, to_table
 
 __all__ = ["LogOptions", "read_blocks", "read_log"]

@@ -32,10 +32,8 @@ from tracking.recording.format import (
     log_time_ns,
 )
 from tracking.recording.history import History
-from tracking.recording.input import Input, is_recording
+from tracking.recording.input import Input
 from tracking.table import ROW, SENSOR_CODES, Table, joined, to_samples
-
-__all__ = ["Recording", "is_recording"]
 
 
 class Recording:

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from engine.errors import UserError
 from tests.tracking.recording.ticks import SETUP, assert_same, game, record
-from tracking.recording.reader import Recording, is_recording
+from tracking.recording.input import is_recording
+from tracking.recording.reader import Recording
 from tracking.table import to_samples
 
 TICKS = list(game(300))
