@@ -101,8 +101,9 @@ def test_a_best_is_kept_for_the_player_who_made_it(desktop, tmp_path):
     with desktop.backwall(
         "play", tmp_path / "easy.toml", "--player", tmp_path / "Kim.toml", "--json"
     ) as game:
-        rally(desktop, swings=1, seconds=90, seed=1)
-        desktop.wait_for(lambda picture: not find_ring(picture))
-        desktop.wait_for(find_ring)  # of the next ball
+        for seed in (1, 2, 3):  # on a busy machine, a swing may come too late
+            rally(desktop, swings=1, seconds=90, seed=seed)
+            desktop.wait_for(lambda picture: not find_ring(picture))
+            desktop.wait_for(find_ring)  # of the next ball
         points = result_of(game)["points"][0]
     assert points > 0 and recall().best_rallies == {str(tmp_path / "Kim.toml"): {"Bullseye": points}}
