@@ -123,7 +123,6 @@ def _open(identity: Identity, settings: dict[str, Any]) -> zenoh.Session:
     common = {
         "scouting/multicast/enabled": False,
         "scouting/gossip/enabled": False,
-        "scouting/delay": 0,  # or a router opens half a second late, even with nothing to scout for
         "connect/retry": RETRY,
         "transport/shared_memory/enabled": False,
         "timestamping/enabled": False,
